@@ -123,7 +123,7 @@ class Sketch:
 def needed(
     operations: Iterable[Operation], wanted: Iterable[str], known: Iterable[str] = ()
 ) -> set[str]:
-    """The groups that the wanted ones depend on within one tick, looking no further than `known`."""
+    """The groups that the wanted ones depend on within a tick, looking no further than `known`."""
     live, stop = set(wanted), set(known)
     for step in reversed(list(operations)):
         if step.target in live and step.target not in stop:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
 
+Draw = Callable[["Canvas"], None]
 REAL_ARITHMETIC = "Proofs are about real arithmetic on the exact weights, not about rounded runs."
 
 
@@ -50,11 +51,14 @@ class Table:
 
 @dataclass(frozen=True)
 class Figure:
-    """A picture that `draw` puts on an empty Matplotlib figure. A terminal leaves it out."""
+    """A picture that `draw` puts on an empty Matplotlib figure. A terminal leaves it out.
+
+    Several functions make several panels, which a narrow page stacks. `size` is in inches.
+    """
 
     caption: str
-    draw: Callable[["Canvas"], None]
-    size: tuple[float, float] = (6.4, 4.0)
+    draw: Draw | Sequence[Draw]
+    size: tuple[float, float] = (5.6, 3.6)
 
 
 @dataclass(frozen=True)
