@@ -15,7 +15,15 @@ from rnnproofs.networks.architectures import (
 )
 from rnnproofs.networks.encoding import decode_network, encode_network
 from rnnproofs.networks.evaluate import Arithmetic, Arrays, forecast, groups, simulate, tick
-from rnnproofs.networks.loops import carried_state, carry, compose, hold, window, window_diagonal
+from rnnproofs.networks.loops import (
+    carried_state,
+    carry,
+    compose,
+    hold,
+    lagged,
+    window,
+    window_diagonal,
+)
 from rnnproofs.networks.model import Model, Scaling
 from rnnproofs.networks.network import (
     FUNCTIONS,
@@ -63,6 +71,7 @@ __all__ = [
     "gru",
     "hold",
     "jordan",
+    "lagged",
     "lstm",
     "narx",
     "rmlp",

@@ -151,14 +151,19 @@ def second_order(
     activation: str = "logistic",
     output_activation: str = "identity",
     first_order: bool = False,
+    start: Sequence[float] | None = None,
 ) -> Network:
     """x_k = activation(b_k + sum of w_kij x_i u_j), with w_kij at W[k, i * inputs + j].
 
     `first_order` adds terms in x and u alone, which real-valued inputs need: without them an
-    input of zero erases the state.
+    input of zero erases the state. `start` gives each unit an initial output of its own.
     """
     sketch = Sketch(inputs)
-    state = sketch.previous("x", hidden, initial_output(activation))
+    if start is None:
+        state = sketch.previous("x", hidden, initial_output(activation))
+    else:
+        units = [sketch.previous(f"x{k}", 1, float(value)) for k, value in enumerate(start)]
+        state = sketch.copy("x.previous", units)
     pairs = range(hidden * inputs)
     left = sketch.copy("x.repeated", [state], (pair // inputs for pair in pairs))
     right = sketch.copy("u.repeated", [INPUT], (pair % inputs for pair in pairs))
@@ -166,6 +171,8 @@ def second_order(
     if first_order:
         terms |= {"W_x": state, "W_u": INPUT}
     layer = sketch.layer("x", hidden, activation, terms, "b")
+    for k in range(0 if start is None else hidden):
+        sketch.copy(f"x{k}", [layer], [k])
     return sketch.build(dense(sketch, "output", layer, outputs, output_activation))
 
 

@@ -21,18 +21,15 @@ def carry(network: Network) -> Network:
     The state is the network's own. Where it does not determine the last output, that is appended.
     """
     _check_closable(network)
-    sketch = Sketch(0)
-    state = {delay.target: sketch.add(delay, delay.size) for delay in network.delays}
-    if _state_determines_output(network):
-        remembered = {delay.source: delay.target for delay in network.delays}
-        unused = dict.fromkeys([INPUT, *state], "")
-        fed_back = sketch.inline(network, "@last", unused | remembered)[network.output]
-    else:
-        fed_back = sketch.add(
-            Delay("output@last", network.output, network.outputs), network.outputs
-        )
-    sketch.inline(network, "", state | {INPUT: fed_back})
-    return sketch.build(fed_back)
+    return _with_last_output(network, feed_back=True)
+
+
+def lagged(network: Network) -> Network:
+    """The network in the textbook's form, y(n) = g(x(n)): each tick outputs the last one's output.
+
+    Its state is that of `carry(network)`.
+    """
+    return _with_last_output(network, feed_back=False)
 
 
 def carried_state(network: Network, state: ArrayLike, last_output: ArrayLike) -> np.ndarray:
@@ -95,6 +92,19 @@ def compose(closed: Network, times: int) -> Network:
     for target, source in state.items():
         sketch.sum(f"{target}@next", source)
     return sketch.build(sketch.copy(f"outputs#{times}", outputs))
+
+
+def _with_last_output(network: Network, feed_back: bool) -> Network:
+    sketch = Sketch(0 if feed_back else network.inputs)
+    state = {delay.target: sketch.add(delay, delay.size) for delay in network.delays}
+    if _state_determines_output(network):
+        # Only the operations from the remembered groups to the output survive `build`.
+        remembered = {delay.source: delay.target for delay in network.delays}
+        last = sketch.inline(network, "@last", state | remembered)[network.output]
+    else:
+        last = sketch.add(Delay("output@last", network.output, network.outputs), network.outputs)
+    sketch.inline(network, "", state | {INPUT: last if feed_back else INPUT})
+    return sketch.build(last)
 
 
 def _unroll(sketch: Sketch, network: Network, rows: list[str]) -> str:
