@@ -1,0 +1,1 @@
+"""The claims of "Analysis of Recurrent Neural Network and Predictions"."""
