@@ -7,8 +7,8 @@ from rnnproofs.claims.counterexample import Counterexample
 from rnnproofs.claims.identity import Identity, Induction
 from rnnproofs.claims.outcome import Evidence, Outcome, Verdict
 from rnnproofs.claims.property import Property, Refutation
-from rnnproofs.claims.replay import enclose
 from rnnproofs.claims.running import run
+from rnnproofs.symbolic.enclosure import enclose
 
 __all__ = [
     "Certificate",

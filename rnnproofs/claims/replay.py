@@ -1,21 +1,18 @@
 """SymPy formulas at concrete values, decided exactly or in Arb's balls."""
 
-import math
 import operator
 from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
 
 import sympy
-from flint import arb, ctx, fmpq
+from flint import ctx
 from sympy.core.assumptions import check_assumptions
 
 from rnnproofs.claims.truth import PRECISIONS, Truth, conjunction, disjunction, negation
 from rnnproofs.support import InputError
+from rnnproofs.symbolic.enclosure import enclose
 
-CIRCULAR = ("sin", "cos", "tan", "cot", "sec", "atan")
-HYPERBOLIC = ("sinh", "cosh", "tanh", "coth", "sech", "asinh", "acosh", "atanh")
-CONSTANTS = {sympy.pi: arb.pi, sympy.E: arb.const_e}
 RELATIONS = {
     "==": operator.eq,
     "!=": operator.ne,
@@ -34,32 +31,6 @@ def exact(value: Any) -> sympy.Expr:
     if expression.has(sympy.nan, sympy.zoo) or not isinstance(expression, sympy.Expr):
         raise InputError(f"{value} is not a number or a defined expression. Correct the formula.")
     return expression
-
-
-def enclose(expression: sympy.Expr, values: Mapping[sympy.Expr, arb] | None = None) -> arb:
-    """A ball around a real expression, at Arb's current precision; NaN where it is undefined."""
-    if values and expression in values:
-        return values[expression]
-    if expression.is_Rational:
-        return arb(fmpq(expression.p, expression.q))
-    if expression in CONSTANTS:
-        return CONSTANTS[expression]()
-    name = type(expression).__name__
-    if name not in ("Add", "Mul", "Pow", "Abs", "exp", "log", *CIRCULAR, *HYPERBOLIC):
-        raise InputError(f"Cannot evaluate {expression} in balls. Give it an exact value.")
-    parts = [enclose(part, values) for part in expression.args]
-    if not all(part.is_finite() for part in parts):
-        return arb.nan()
-    match name:
-        case "Add":
-            return sum(parts)
-        case "Mul":
-            return math.prod(parts)
-        case "Pow":
-            return parts[0] ** parts[1]
-        case "Abs":
-            return abs(parts[0])
-    return getattr(parts[0], name)()
 
 
 def decide(formula: Any, values: Mapping[sympy.Expr, sympy.Expr], steps: list[str]) -> Truth:

@@ -6,6 +6,7 @@ The paper's symbols are in `rnnproofs.symbolic.notation`.
 from rnnproofs.symbolic import notation
 from rnnproofs.symbolic.arma import Arma, gap_bound, gaps_along, to_arma
 from rnnproofs.symbolic.evaluate import Trace, arithmetic, exact, run, weight_symbols
+from rnnproofs.symbolic.control import Linearisation, linearise
 from rnnproofs.symbolic.loop import (
     ClosedLoop,
     Curve,
@@ -27,6 +28,7 @@ __all__ = [
     "Arma",
     "ClosedLoop",
     "Curve",
+    "Linearisation",
     "Trace",
     "arithmetic",
     "closed_loop",
@@ -37,6 +39,7 @@ __all__ = [
     "gaps_along",
     "general_form",
     "lag_form",
+    "linearise",
     "notation",
     "readout",
     "run",

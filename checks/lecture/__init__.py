@@ -1,0 +1,3 @@
+"""Claims of the lecture on recurrent networks."""
+
+SOURCE = 'Visa, "Neural Computation", lecture 12 on recurrent networks, 2005'

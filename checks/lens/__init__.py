@@ -1,0 +1,3 @@
+"""Claims of the Lens simulator's manual."""
+
+SOURCE = "The Lens simulator's manual, on simple recurrent networks"
