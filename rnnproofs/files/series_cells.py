@@ -1,0 +1,106 @@
+"""What one cell of a table looks like: a number, a date, a missing value or text."""
+
+import re
+import unicodedata
+from enum import Enum, auto
+from functools import lru_cache
+from typing import NamedTuple
+
+MISSING = frozenset(
+    {"", "na", "n/a", "n.a.", "#n/a", "#na", "<na>", "nan", "-nan", "nat", "null", "none", "nil"}
+    | {"missing", "\\n", ".", "..", "...", "?", "-", "--", "\u2013", "\u2014"}
+)
+LONGEST_VALUE = 400
+
+_MONEY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽]|USD|EUR|GBP|CHF)"
+_NUMBER = re.compile(
+    rf"(?P<before>[-+(]?) ?(?P<money>{_MONEY})? ?(?P<sign>[-+(]?)"
+    r"(?P<digits>[.,]?\d(?:[\d.,' ]*[\d.,])?)(?:[eEdD](?P<exponent>[-+]?\d+))?"
+    rf"(?P<after>[-)]?) ?(?P<unit>%|{_MONEY}|°?[^\W\d_]{{1,5}}(?:/[^\W\d_]{{1,3}}[23]?)?)?"
+    r"(?P<last>\)?)(?: +#.*)?"
+)
+_GROUPED = r"[1-9]\d{{0,2}}(?:{0}\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}}"
+_STYLES = {
+    ".": re.compile(r"(?:\d*|" + _GROUPED.format("[,' ]") + r")(?:\.\d*)?"),
+    ",": re.compile(r"(?:\d*|[1-9]\d{0,2}(?:[.' ]\d{3})+)(?:,\d+)?"),
+}
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_DAY = r"\d{1,4}(?:st|nd|rd|th)?"
+CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?"
+_DATE = re.compile(
+    r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? )?"
+    r"(?:\d{1,4}[-/]\d{1,4}(?:[-/]\d{1,4})?|\d{1,4}\.\d{1,2}\.\d{1,4}"
+    rf"|(?:{_DAY}\.?[-/ ]?)?{_MONTH}(?:[-/, ']{{0,2}}{_DAY}){{1,2}}|\d{{4}}[-/ ]?{_MONTH}"
+    r"|\d{4}[-/ :]?[qmw]\d{1,2}|q[1-4][-/ ]?\d{4}|\d{4}年\d{1,2}月(?:\d{1,2}日)?)"
+    rf"(?:(?:t|,? +){CLOCK} ?(?:z|utc|gmt|[-+]\d\d(?::?\d\d)?)?)?|{CLOCK}|\d{{8}}[t ][\d:]{{4,8}}z?",
+    re.IGNORECASE,
+)
+_INFINITE = re.compile(r"[-+]?(?:inf|infinity|∞)", re.IGNORECASE)
+_SIGNS = {"": "", "+": "", "-": "-", "()": "-"}
+
+
+class Kind(Enum):
+    """What a cell, or most of a column, holds."""
+
+    MISSING = auto()
+    NUMBER = auto()
+    DATE = auto()
+    TEXT = auto()
+
+
+class Spelling(NamedTuple):
+    """A number's value with each decimal mark that its digits allow, and the unit beside it."""
+
+    readings: dict[str, float]
+    digits: str
+    unit: str
+
+
+def plain(cell: str) -> str:
+    """The cell with ordinary digits, spaces and signs."""
+    if not cell.isascii():
+        cell = unicodedata.normalize("NFKC", cell)
+        cell = cell.replace("\u2212", "-").replace("\u2019", "'").replace("\u200b", "")
+    return cell.strip()
+
+
+def spelling(cell: str) -> Spelling | None:
+    """How a plain cell reads as a number, if it does."""
+    if len(cell) > LONGEST_VALUE:
+        return None
+    match = _NUMBER.fullmatch(cell)
+    if not match:
+        return Spelling({".": float("inf")}, "", "") if _INFINITE.fullmatch(cell) else None
+    before, money, sign, digits, exponent, after, unit, last = match.groups("")
+    minus = _SIGNS.get(before + sign + after + last)
+    if minus is None:
+        return None
+    readings = {}
+    for mark, style in _STYLES.items():
+        if style.fullmatch(digits):
+            whole, _, fraction = digits.partition(mark)
+            whole = whole if whole.isdigit() else re.sub(r"\D", "", whole)
+            readings[mark] = float(f"{minus}{whole}.{fraction}e{exponent or 0}")
+    return Spelling(readings, digits, money + unit) if readings else None
+
+
+@lru_cache(maxsize=4096)
+def kind_of(cell: str) -> Kind:
+    """The kind of one cell."""
+    cell = plain(cell)
+    if cell.lower() in MISSING:
+        return Kind.MISSING
+    if len(cell) <= LONGEST_VALUE and _DATE.fullmatch(cell):
+        return Kind.DATE
+    return Kind.NUMBER if spelling(cell) else Kind.TEXT
+
+
+def is_value(cell: str) -> bool:
+    """Whether the cell is a number or a date."""
+    return kind_of(cell) in (Kind.NUMBER, Kind.DATE)
+
+
+def shown(cell: object) -> str:
+    """A cell as a message quotes it."""
+    text = str(cell)
+    return f'"{text}"' if len(text) <= 60 else f'"{text[:57]}..."'

@@ -1,0 +1,97 @@
+"""A column of dates as days, in whichever spelling it has."""
+
+import re
+from typing import Any
+
+import numpy as np
+
+from rnnproofs.files.series_cells import CLOCK, plain
+from rnnproofs.files.series_table import TEXT, Cells
+from rnnproofs.networks import Floats
+
+# Spellings are brought to one form first: fields with single spaces between them.
+_NAMED = ["%d %b %Y", "%b %d %Y", "%b %Y", "%Y %b", "%Y %b %d", "%m %Y", "%Y %m", "%Y %m %d"]
+_ORDERS = [
+    [*_NAMED, "%Y%m%d", "%d %m %Y", "%d %m %y", "%d %b %y", "%b %d %y", "%b %y", "%d %m"],
+    [*_NAMED, "%m %d %Y", "%m %d %y", "%b %d", "%d %b", "%m %d", "%m %y"],
+    ["%y %m %d", "%y %b", "%y %m"],
+]
+_CLOCKS = ["", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p", " %H%M%S"]
+_PARTS = re.compile(rf"(.*?)[t, ]*({CLOCK}|(?<=\d{{8}}[t ])\d+)? ?(?:(?<=[\dm ])(?:z|utc|gmt))?")
+_WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*")
+_PERIOD = re.compile(r"(\d{4})[-/ :]?([qmw])(\d\d?)|(q)(\d)[-/ ]?(\d{4})", re.IGNORECASE)
+_PER_YEAR = {"q": 4, "m": 12, "w": 52.18}
+_CENTURY = 36525
+
+
+def date_readings(cells: Cells) -> list[Floats]:
+    """The cells as days since 1970, once for each order of day and month that reads the most.
+
+    A cell that is no date is NaN.
+    """
+    import pandas
+
+    first = plain(cells[0])
+    if _PERIOD.fullmatch(first):
+        return [np.array([_period(cell) for cell in cells])]
+    if re.match(r"\d{4}-\d\d|\d{8}", first):
+        days = _days(
+            pandas.to_datetime(cells.tolist(), format="ISO8601", errors="coerce", utc=True)
+        )
+        if not np.isnan(days).any():
+            return [days]
+    # Days and times of day repeat, so each distinct one is read once.
+    parts = [_parts(cell) for cell in cells]
+    day_codes, days = pandas.factorize(np.array([day for day, _ in parts], dtype=object))
+    clock_codes, clocks = pandas.factorize(np.array([clock for _, clock in parts], dtype=object))
+    times = _read([_clock(clock) for clock in clocks], [f"%Y{clock}" for clock in _CLOCKS])
+    if not any(days):
+        return [np.unwrap(times[clock_codes], period=1)]
+    readings, fields = [], [_fields(day) for day in days]
+    for formats in _ORDERS:
+        reading = _read(fields, formats)[day_codes]
+        if not re.search(r"\d{4}", days[0]):
+            known = ~np.isnan(reading)
+            reading[known] = np.unwrap(reading[known], period=_CENTURY)
+        readings.append(reading + times[clock_codes])
+    fewest = min(np.isnan(reading).sum() for reading in readings)
+    return [reading for reading in readings if np.isnan(reading).sum() == fewest]
+
+
+def _parts(cell: str) -> tuple[str, str]:
+    match = _PARTS.fullmatch(plain(cell).lower()[:60].replace("\n", " "))
+    return (match[1], match[2] or "") if match else (cell, "")
+
+
+def _fields(day: str) -> str:
+    fields = re.findall(r"\d+|[a-z]{3,}", _WEEKDAY.sub("", day))
+    return " ".join(field if field.isdigit() else field[:3] for field in fields)
+
+
+def _clock(clock: str) -> str:
+    return re.sub(r"(?<=\d)(?=[ap]m)", " ", f"1970 {clock}".replace(",", ".")).strip()
+
+
+def _read(texts: list[str], formats: list[str]) -> Floats:
+    """Each text in the first of the formats that fits it, or NaN."""
+    import pandas
+
+    days = np.full(len(texts), np.nan)
+    cells = np.array(texts, dtype=TEXT)
+    for layout in formats:
+        left = np.flatnonzero(np.isnan(days))
+        days[left] = _days(pandas.to_datetime(cells[left].tolist(), format=layout, errors="coerce"))
+    return days
+
+
+def _days(dates: Any) -> Floats:
+    return (dates.values - np.datetime64("1970-01-01")) / np.timedelta64(1, "D")
+
+
+def _period(cell: str) -> float:
+    """A quarter, month or week of a year, such as 1990Q3."""
+    match = _PERIOD.fullmatch(plain(cell).lower())
+    if not match:
+        return np.nan
+    year, kind, number = match.group(1, 2, 3) if match[1] else match.group(6, 4, 5)
+    return 365.25 * (int(year) - 1970 + (int(number) - 1) / _PER_YEAR[kind])
