@@ -126,7 +126,7 @@ def printed_matrix_fails() -> Iterator[Method]:
     observable = sympy.Ne(sensitivity(a, c).det(), 0)
     full_rank = sympy.Ne(c.col_join(c * a.T).det(), 0)
     yield Counterexample(
-        "With A = [[0, 1], [0, 0]] and c = (1, 0) the outputs are x1 and then x2, yet c A' is zero.",
+        "With A = [[0, 1], [0, 0]] and c = (1, 0) the outputs are x1, then x2, yet c A' is zero.",
         sympy.Implies(observable, full_rank),
         dict(zip([*a, *c], [0, 1, 0, 0, 1, 0])),
     )

@@ -67,7 +67,7 @@ def two_pasts_collide(low: str = "0.84485", high: str = "0.84487") -> Finding:
 
 
 def one_to_one_within(radius: str = "0.4") -> Finding:
-    """y(0) fixes the line x1 + x2 = constant, and y(1) is strictly monotone along each such line."""
+    """y(0) fixes the line x1 + x2 = constant, and y(1) rises strictly along each such line."""
     first, second, _ = three_outputs(x1, x2)
     along = second.diff(x2) - second.diff(x1)
     pieces = [arb(radius) * arb(k + 0.5, 0.5) / 16 for k in range(-16, 16)]

@@ -74,7 +74,7 @@ class Section:
 class Finding:
     """A verdict on one claim, with the findings that correct it set beside it.
 
-    A terminal gives it one line, and its blocks with --verbose or if `urgent`.
+    A terminal gives it one line and its `remarks`, and its blocks with --verbose or if `urgent`.
     """
 
     id: str
@@ -83,6 +83,7 @@ class Finding:
     blocks: Sequence["Block"] = ()
     corrections: Sequence["Finding"] = ()
     urgent: bool = False
+    remarks: Sequence[str] = ()
 
 
 Block = Text | Items | Code | Formula | Table | Figure | Section | Finding

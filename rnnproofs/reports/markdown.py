@@ -54,7 +54,8 @@ def as_markdown(document: Document, stem: str) -> tuple[str, dict[str, bytes]]:
                 case Finding():
                     yield f"{'#' * depth} {_plain(block.id)}"
                     yield f"**{block.verdict}**: {_plain(block.title)}"
-                    yield from paragraphs([*block.blocks, *block.corrections], depth + 1)
+                    remarks = map(Text, block.remarks)
+                    yield from paragraphs([*block.blocks, *remarks, *block.corrections], depth + 1)
 
     parts = [f"# {_plain(document.title)}", *paragraphs(document.blocks, 2)]
     return "\n\n".join(parts) + "\n", pictures

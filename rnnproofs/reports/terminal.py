@@ -76,6 +76,7 @@ def _lines(block: Block, verbose: bool, width: int) -> Iterator[str]:
                 yield from (block.title, indent(body, "  "))
         case Finding():
             yield _wrapped(f"{block.verdict:<9}  {block.id:<{ID_WIDTH}}  ", block.title, width)
+            yield from (_wrapped(" " * 11, remark, width) for remark in block.remarks)
             if block.blocks and (verbose or block.urgent):
                 yield indent(_blocks(block.blocks, verbose, width - 4, gap="\n"), "    ")
             for correction in block.corrections:

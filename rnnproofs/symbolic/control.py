@@ -10,8 +10,8 @@ from flint import arb, ctx
 
 from rnnproofs.networks import Network, lagged
 from rnnproofs.support import InputError
-from rnnproofs.symbolic.evaluate import Weights, exact, run
 from rnnproofs.symbolic.enclosure import enclose
+from rnnproofs.symbolic.evaluate import Weights, exact, run
 from rnnproofs.symbolic.ranks import BITS, krylov, krylov_rank
 
 MAX_STATE = 32

@@ -22,7 +22,7 @@ def test_the_linearisation_predicts_small_displacements(name):
     network = networks.lagged(original)
     held = np.full(network.inputs, 0.25)
     rest = settled(network, held)
-    a, b, c = linearise(original, rest, held).numeric()
+    a, b, c = linearise(original, settled(original, held), held).numeric()
     push, nudge = np.linspace(1e-6, 2e-6, len(rest)), np.full(network.inputs, -1e-6)
     (output,), moved = networks.simulate(network, [held + nudge], rest + push)
     np.testing.assert_allclose(moved - rest, a @ push + b @ nudge, atol=1e-10)
