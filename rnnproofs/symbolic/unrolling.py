@@ -11,6 +11,8 @@ from rnnproofs.symbolic.evaluate import Tanh, Weights, run
 from rnnproofs.symbolic.notation import e, h, k, t, x
 from rnnproofs.symbolic.series import tanh_series
 
+LINEAR = (1, 2)  # the orders at which tanh's series is just its input
+
 
 def unroll(
     depth: int = 5,
@@ -31,6 +33,10 @@ def unroll(
         raise InputError(f"The depth must be at least 1, not {depth}.")
     if errors and order is None:
         raise InputError("Error terms come from cutting tanh's series, so give an order too.")
+    if network is None and order in LINEAR:
+        # The closed form takes time in proportion to the depth; the loop below, to its square.
+        form = general_form(depth, weights=weights, biases=biases)
+        return form if errors else form.replace(e, lambda _: sympy.S.Zero)
     network = network or scalar()
     given = weights if biases else without_biases(network, weights)
     state = sympy.Matrix(_units("h", network.state_size, t - depth))
@@ -38,7 +44,7 @@ def unroll(
         tanh = sympy.tanh if order is None else _cut_tanh(network, order, errors, t - lag)
         inputs = [_units("x", network.inputs, t - lag)]
         (output,), (state,) = run(network, inputs, state, weights=given, tanh=tanh)
-        if order in (1, 2):  # Flat sums stay small; higher powers would not.
+        if order in LINEAR:  # Flat sums stay small; higher powers would not.
             output, state = output.applyfunc(sympy.expand_mul), state.applyfunc(sympy.expand_mul)
     return output[0] if len(output) == 1 else output
 
@@ -62,9 +68,8 @@ def general_form(
 
 def lag_form(depth: int = 5, *, weights: Weights | None = None, biases: bool = True) -> sympy.Expr:
     """Return the paper's y(t) to first order, cut after `depth` lags: no errors, no old state."""
-    dropped = [h(t - depth), *(e(t - lag) for lag in range(depth))]
-    form = general_form(depth, weights=weights, biases=biases)
-    return form.xreplace(dict.fromkeys(dropped, sympy.S.Zero))
+    form = unroll(depth, weights=weights, biases=biases, order=1)
+    return form.xreplace({h(t - depth): sympy.S.Zero})
 
 
 def over_lags(term: sympy.Expr, depth: int | sympy.Expr) -> sympy.Expr:
