@@ -7,7 +7,6 @@ from rnnproofs.training.gradients import (
     gradient,
     gradient_function,
     loss,
-    loss_function,
     run,
 )
 from rnnproofs.training.program import flatten, unflatten
@@ -24,7 +23,6 @@ __all__ = [
     "gradient",
     "gradient_function",
     "loss",
-    "loss_function",
     "run",
     "starting_points",
     "train",

@@ -6,15 +6,15 @@ from pathlib import Path
 from typing import Any
 from zlib import crc32
 
-from numba import njit
+from numba import njit, typeof
 from numba.core import event
 
 from rnnproofs.support import notice
 
 # Numba checks a cached function against its own file only, though it holds copies of its callees.
-_SOURCES = "vectors program sweeps descent backpropagation sensitivities kalman marquardt"
+SOURCES = "vectors program examples sweeps descent backpropagation sensitivities kalman marquardt"
 _STAMP = crc32(
-    b"".join(Path(__file__).with_name(f"{name}.py").read_bytes() for name in _SOURCES.split())
+    b"".join(Path(__file__).with_name(f"{name}.py").read_bytes() for name in SOURCES.split())
 )
 
 
@@ -36,6 +36,14 @@ def kernel(function: Callable[..., Any], inner: bool = False) -> Callable[..., A
 def subroutine(function: Callable[..., Any]) -> Callable[..., Any]:
     """A kernel that only other kernels call, which compiles sooner."""
     return kernel(function, inner=True)
+
+
+def direct(function: Any, *arguments: Any) -> Callable[..., Any]:
+    """A kernel that will only get arguments of these types, so that no call needs to check them."""
+    if not function.overloads:
+        function.compile(tuple(map(typeof, arguments)))
+    (compiled,) = function.overloads.values()
+    return compiled.entry_point
 
 
 @cache

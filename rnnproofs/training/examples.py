@@ -30,6 +30,8 @@ class Example:
         object.__setattr__(self, "inputs", as_rows(inputs, "inputs"))
         object.__setattr__(self, "targets", as_rows(targets, "targets"))
         object.__setattr__(self, "reset", reset)
+        if reset not in (True, False, None):
+            raise InputError(f"An example's reset is True, False or None, not {reset!r}.")
         if len(self.inputs) != len(self.targets):
             raise InputError(
                 f"An example has {len(self.inputs)} ticks of inputs but {len(self.targets)} of "
@@ -37,7 +39,7 @@ class Example:
             )
         if not np.isfinite(self.inputs).all():
             raise InputError(
-                "The inputs hold NaN or infinity. Fill them in: only targets may lack."
+                "The inputs hold NaN or infinity. Fill them in: only a target may be missing."
             )
         if np.isinf(self.targets).any():
             raise InputError("The targets hold infinity. Use NaN for a tick that has no target.")
@@ -58,11 +60,6 @@ class Stream(NamedTuple):
     def longest(self) -> int:
         """The ticks of the longest example."""
         return int((self.starts[1:] - self.starts[:-1]).max())
-
-    @property
-    def scored(self) -> int:
-        """How many ticks have a target."""
-        return len(self.targets) - int(np.isnan(self.targets).all(axis=1).sum())
 
 
 def as_rows(values: ArrayLike, what: str) -> Floats:

@@ -14,11 +14,11 @@ from rnnproofs.training.backpropagation import (
     truncated,
 )
 from rnnproofs.training.descent import start_descent
-from rnnproofs.training.examples import Example, Examples, Stream, as_rows, join
+from rnnproofs.training.examples import Example, Examples, as_rows, join
 from rnnproofs.training.options import check_options
 from rnnproofs.training.program import flatten, unflatten
 from rnnproofs.training.sensitivities import real_time, start_tangents
-from rnnproofs.training.sweeps import Machine, build_machine, evaluate
+from rnnproofs.training.sweeps import Machine, evaluate, forward_machine
 
 METHODS = ("bptt", "rtrl", "truncated")
 
@@ -32,7 +32,7 @@ def run(
     """
     rows = as_rows(inputs, "inputs")
     stream = join(network, Example(rows, np.zeros((len(rows), network.outputs))))
-    machine = _forward_machine(network, stream)
+    machine = forward_machine(network, stream)
     if state is not None:
         start = as_rows(state, "state").ravel()
         if len(start) != network.state_size:
@@ -44,7 +44,8 @@ def run(
 
 def loss(network: Network, examples: Examples, *, continuous: bool = False) -> float:
     """The sum of squared errors over every target."""
-    return loss_function(network, examples, continuous=continuous)(flatten(network))
+    stream = join(network, examples, continuous)
+    return evaluate(forward_machine(network, stream), stream, flatten(network), False)
 
 
 def gradient(
@@ -65,15 +66,6 @@ def gradient(
     return value, unflatten(network, slopes)
 
 
-def loss_function(
-    network: Network, examples: Examples, *, continuous: bool = False
-) -> Callable[[ArrayLike], float]:
-    """`loss` as a function of a vector like `flatten`'s, set up once for many calls."""
-    stream = join(network, examples, continuous)
-    machine = _forward_machine(network, stream)
-    return lambda weights: evaluate(machine, stream, _vector(machine, weights), False)
-
-
 def gradient_function(
     network: Network,
     examples: Examples,
@@ -87,6 +79,8 @@ def gradient_function(
         raise InputError(f"Unknown method {method}. Use one of: {', '.join(METHODS)}.")
     if (ticks is None) == (method == "truncated"):
         raise InputError("Give ticks with the method truncated, and only with it.")
+    if ticks is not None:
+        check_options(ticks=ticks)
     stream = join(network, examples, continuous)
     if method == "bptt":
         pieces = start_epochwise(network, stream)
@@ -97,8 +91,7 @@ def gradient_function(
             return epochwise(pieces, stream, vector, slopes), slopes
 
         return by_examples
-    check_options({"ticks": ticks})
-    memory = start_truncated(network, stream, ticks) if ticks else start_tangents(network, 1)
+    memory = start_truncated(network, stream, ticks) if ticks else start_tangents(network, stream)
     sweep = truncated if ticks else real_time
 
     def by_ticks(weights: ArrayLike) -> tuple[float, Floats]:
@@ -112,14 +105,10 @@ def gradient_function(
 
 def backward_ticks(network: Network, examples: Examples, ticks: int) -> int:
     """The cost of one pass of truncated backpropagation: how many ticks it sweeps backward."""
-    check_options({"ticks": ticks})
+    check_options(ticks=ticks)
     stream, weights = join(network, examples), flatten(network)
     memory = start_truncated(network, stream, ticks)
     return truncated(memory, stream, weights, start_descent(len(weights)), 0.0)
-
-
-def _forward_machine(network: Network, stream: Stream) -> Machine:
-    return build_machine(network, min(len(stream.inputs), 64) + 1)
 
 
 def _vector(machine: Machine, weights: ArrayLike) -> Floats:

@@ -12,7 +12,7 @@ from rnnproofs.training.marquardt import eliminate
 from rnnproofs.training.program import Integers
 from rnnproofs.training.sensitivities import Tangents, advance, begin_example, start_tangents
 from rnnproofs.training.sweeps import SINGLE, install
-from rnnproofs.training.vectors import LANES, add_product, aligned, at, multiply, padded
+from rnnproofs.training.vectors import LANES, add_scaled, aligned, at, multiply, padded
 
 MOST_COVARIANCES = 50_000_000
 
@@ -29,14 +29,16 @@ class Filter(NamedTuple):
     drift: float
 
 
-def start_filter(network: Network, covariance: float, drift: float, decoupled: bool) -> Filter:
+def start_filter(
+    network: Network, stream: Stream, covariance: float, drift: float, decoupled: bool
+) -> Filter:
     """A filter whose covariance starts at `covariance` I, and gains `drift` I at each update."""
-    tangents = start_tangents(network, 1)
+    tangents = start_tangents(network, stream)
     program, outputs = tangents.machine.program, network.outputs
     count = len(program.places)
     neurons = np.zeros(count, dtype=np.int64)
-    if decoupled:
-        neurons[program.uses[:, 0]] = program.uses[:, 1]
+    for neuron, _, first, length in program.uses if decoupled else ():
+        neurons[first : first + length] = neuron
     sizes = np.unique(neurons, return_counts=True)[1]
     if count * sizes.max() > MOST_COVARIANCES:
         raise InputError(
@@ -72,7 +74,7 @@ def _update(memory: Filter, weights: Floats, rows: int) -> None:
                 total += system[row, gains + k] * grouped[other, k]
             system[row, other] = total
     if not eliminate(system, rows, gains + count):
-        weights[0] = np.nan  # the covariance has broken down, which counts as divergence
+        weights[0] = np.nan  # the covariance has broken down: this run has diverged
         return
     for group in range(len(bounds) - 1):
         first, size = bounds[group], bounds[group + 1] - bounds[group]
@@ -81,7 +83,7 @@ def _update(memory: Filter, weights: Floats, rows: int) -> None:
             for row in range(rows):
                 gain = system[row, gains + k]
                 weights[members[k]] -= gain * system[row, rows]
-                add_product(size, line, line, at(system[row], gains + first), -gain)
+                add_scaled(size, line, at(system[row], gains + first), -gain)
             line[k - first] += drift
 
 

@@ -15,7 +15,6 @@ from rnnproofs.training.sweeps import FIRST, SINGLE, clear, evaluate, install
 from rnnproofs.training.vectors import LANES, aligned, at, multiply, padded
 
 MOST_WEIGHTS = 4000
-TICKS = 32
 
 
 class Marquardt(NamedTuple):
@@ -36,7 +35,7 @@ def start_marquardt(network: Network, stream: Stream, decay: float) -> Marquardt
             f"Levenberg-Marquardt takes up to {MOST_WEIGHTS:,} weights, and this network has "
             f"{count:,}. Use the rule bptt, or fewer units."
         )
-    tangents = start_tangents(network, max(1, min(TICKS, stream.longest)))
+    tangents = start_tangents(network, stream)
     rows = aligned(2 * count + 3, padded(count + 1))
     normal, factor = rows[: count + 1], rows[count + 1 : -1]
     return Marquardt(tangents, normal, factor, rows[-1, :count], float(decay))
@@ -73,8 +72,8 @@ def _linearise(memory: Marquardt, stream: Stream, weights: Floats) -> None:
     for example in range(len(stream.resets)):
         begin_example(tangents, stream.resets[example])
         end = stream.starts[example + 1]
-        for tick in range(stream.starts[example], end, TICKS):
-            rows = advance(tangents, stream, tick, min(TICKS, end - tick))
+        for tick in range(stream.starts[example], end, tangents.ticks):
+            rows = advance(tangents, stream, tick, min(tangents.ticks, end - tick))
             for row in range(0, size if rows else 0, LANES):
                 target, strip = at(normal, row * stride + row), at(tangents.jacobian, row)
                 layout = (stride, 1, stride, stride, rows, False)

@@ -9,6 +9,14 @@ import numpy as np
 
 from rnnproofs.support import InputError
 
+_STEPS = ("rate", "optimizer", "decay")
+OPTIONS = {
+    "lm": ("decay", "tolerance"),
+    "bptt": _STEPS,
+    "truncated": (*_STEPS, "online", "ticks"),
+    "rtrl": (*_STEPS, "online"),
+    "dekf": ("covariance", "drift", "decoupled"),
+}
 Range = tuple[str, Callable[[Any], bool]]
 
 _COUNT: Range = "a whole number, 1 or more", lambda x: isinstance(x, Integral) and int(x) >= 1
@@ -31,13 +39,23 @@ _RANGES: dict[str, Range] = {
     "drift": _SIZE,
     "decoupled": _FLAG,
 }
+_OPTIONAL = ("passes", "goal", "rate")
 
 
-def check_options(options: Mapping[str, Any]) -> dict[str, Any]:
-    """Refuse a value out of range. Return the options that are set, which are those not None."""
-    given = {name: value for name, value in options.items() if value is not None}
-    for name, value in given.items():
+def check_options(**options: Any) -> None:
+    """Refuse a value out of range."""
+    for name, value in options.items():
         wanted, accepts = _RANGES[name]
-        if not accepts(value):
+        if not (accepts(value) or value is None and name in _OPTIONAL):
             raise InputError(f"{name} must be {wanted}, not {value!r}.")
-    return given
+
+
+def check_rule(rule: str, options: Mapping[str, Any]) -> None:
+    """Refuse an unknown rule, an option that the rule lacks, or a value out of range."""
+    if rule not in OPTIONS:
+        raise InputError(f"Unknown rule {rule}. Use one of: {', '.join(OPTIONS)}.")
+    for name in options:
+        if name not in OPTIONS[rule]:
+            known = ", ".join(OPTIONS[rule])
+            raise InputError(f"The rule {rule} has no option {name}. It has: {known}.")
+    check_options(**options)

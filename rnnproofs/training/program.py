@@ -58,7 +58,8 @@ class Program(NamedTuple):
     links: Integers  # the columns that gathers read
     state: Integers  # per state unit: its column, its source's column, its reset flag
     places: Integers  # per trainable weight: its two places among the packed matrices
-    uses: Integers  # per use of such a weight: its number, the columns that it joins (to, from)
+    uses: Integers  # per row of such weights in use: target, source, first weight, length
+    neurons: Integers  # where the uses of each target start, and where the last end
     output: int
     outputs: int
 
@@ -117,13 +118,16 @@ class _Translator:
             for delay in network.delays
             for unit in range(delay.size)
         ]
+        places = [self.places[name] for name in network.trainable]
+        uses = np.array(sorted(self._uses()), dtype=np.int64).reshape(-1, 4)
         program = Program(
             code=np.array(code, dtype=np.dtype(fields, align=True)),
             stages=np.cumsum([0, *map(len, stages)]),
             links=np.array(self.links, dtype=np.int64),
             state=np.array(state, dtype=np.int64).reshape(-1, 3),
-            places=_joined([self.places[name] for name in network.trainable], 2),
-            uses=_joined(list(self._uses()), 3),
+            places=np.concatenate([np.empty((0, 2), dtype=np.int64), *places]),
+            uses=uses,
+            neurons=np.append(np.unique(uses[:, 0], return_index=True)[1], len(uses)),
             output=self.columns[network.output],
             outputs=network.outputs,
         )
@@ -185,7 +189,7 @@ class _Translator:
                 self.links += links
 
     def _pack(self, shape: tuple[int, ...]) -> Integers:
-        """Reserve a tensor's two layouts: by columns for the forward sweep, by rows for the other."""
+        """Reserve a tensor's two layouts: by columns to sweep forward, by rows to sweep back."""
         rows, columns = prod(shape[:1]), prod(shape[1:])
         row, column = np.indices((rows, columns)).reshape(2, -1)
         first, second = self.packed_size, self.packed_size + columns * padded(rows)
@@ -199,7 +203,7 @@ class _Translator:
         place, transposed = self.places[name][0]
         return Instruction(MATRIX, target, rows, source, place, prod(columns), transposed)
 
-    def _uses(self) -> Iterator[Integers]:
+    def _uses(self) -> Iterator[tuple[int, int, int, int]]:
         weights, trainable = self.network.weights, self.network.trainable
         firsts = dict(zip(trainable, np.cumsum([0, *(weights[name].size for name in trainable)])))
         for step in self.network.operations:
@@ -208,10 +212,9 @@ class _Translator:
             sources = [(weight, self.columns[name]) for weight, name in step.terms]
             for name, source in sources + [(bias, ONE) for bias in step.biases]:
                 if isinstance(name, str) and name in firsts:
-                    number = np.arange(weights[name].size)
-                    row, column = divmod(number, weights[name][0].size)
-                    target = self.columns[step.target]
-                    yield np.column_stack([firsts[name] + number, target + row, source + column])
+                    for unit, row in enumerate(weights[name]):
+                        first = firsts[name] + unit * row.size
+                        yield self.columns[step.target] + unit, source, first, row.size
 
 
 def _activation(function: str, target: int, size: int, source: int) -> Instruction:
@@ -220,10 +223,6 @@ def _activation(function: str, target: int, size: int, source: int) -> Instructi
     slope, offset, ceiling = RAMPS[function]
     shape = {"slope": float(slope), "offset": float(offset), "ceiling": ceiling or inf}
     return Instruction(RAMP, target, size, source)._replace(**shape)  # type: ignore[arg-type]
-
-
-def _joined(tables: list[Integers], columns: int) -> Integers:
-    return np.concatenate([np.empty((0, columns), dtype=np.int64), *tables])
 
 
 def flatten(network: Network) -> Floats:

@@ -4,35 +4,53 @@ A run changes its vector of weights in place, and yields their loss at first and
 """
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import partial
 from math import cos, pi
 from typing import Any
 
 from rnnproofs.networks import Floats, Network
 from rnnproofs.training import backpropagation
-from rnnproofs.training.descent import descend, start_descent
+from rnnproofs.training.compiler import direct
+from rnnproofs.training.descent import Descent, descend, start_descent
 from rnnproofs.training.examples import Stream
 from rnnproofs.training.kalman import kalman, start_filter
 from rnnproofs.training.marquardt import marquardt, start_marquardt
 from rnnproofs.training.sensitivities import real_time, start_tangents
-from rnnproofs.training.sweeps import Machine, evaluate
+from rnnproofs.training.sweeps import Machine, census, evaluate
 
 Run = Callable[[Floats], Iterator[float]]
-TICKS = 10
 
 
-def lm(
-    network: Network, stream: Stream, passes: int, *, decay: float = 0.0, tolerance: float = 1e-8
-) -> Run:
-    """Levenberg-Marquardt, until a step gains less than `tolerance` of the objective."""
-    memory = start_marquardt(network, stream, decay)
+@dataclass(frozen=True)
+class Lesson:
+    """What every rule is given."""
+
+    network: Network
+    stream: Stream
+    passes: int
+
+
+@dataclass(frozen=True)
+class Steps:
+    """The options of the rules that descend a gradient. With no rate, the rule finds its own."""
+
+    rate: float | None = None
+    optimizer: str = "adam"
+    decay: float = 0.0
+
+
+def lm(lesson: Lesson, decay: float = 0.0, tolerance: float = 1e-8) -> Run:
+    """Levenberg-Marquardt, until steps gain less than `tolerance` of the objective."""
+    stream = lesson.stream
+    memory = start_marquardt(lesson.network, stream, decay)
 
     def run(weights: Floats) -> Iterator[float]:
         loss, damping = evaluate(memory.tangents.machine, stream, weights, False), 0.0
         yield loss
-        slow = 0
-        for _ in range(passes):
-            loss, damping, gain = marquardt(memory, stream, weights, loss, damping)
+        step, slow = direct(marquardt, memory, stream, weights, loss, damping), 0
+        for _ in range(lesson.passes):
+            loss, damping, gain = step(memory, stream, weights, loss, damping)
             if gain == 0:
                 return
             yield loss
@@ -44,76 +62,40 @@ def lm(
     return run
 
 
-def bptt(
-    network: Network,
-    stream: Stream,
-    passes: int,
-    *,
-    rate: float | None = None,
-    optimizer: str = "adam",
-    decay: float = 0.0,
-) -> Run:
-    """Epochwise backpropagation through time, with one step per pass."""
-    memory = backpropagation.start_epochwise(network, stream)
+def bptt(lesson: Lesson, **steps: Any) -> Run:
+    """Epochwise backpropagation through time."""
+    memory = backpropagation.start_epochwise(lesson.network, lesson.stream)
 
-    def run(weights: Floats) -> Iterator[float]:
-        descent = start_descent(len(weights), optimizer == "adam", decay)
-        for step in _rates(rate, optimizer, passes, len(stream.inputs)):
-            yield backpropagation.epochwise(memory, stream, weights, descent.gradient)
-            descend(descent, weights, step)
-        yield evaluate(memory.machine, stream, weights, False)
+    def sweep(weights: Floats, descent: Descent) -> float:
+        return backpropagation.epochwise(memory, lesson.stream, weights, descent.gradient)
 
-    return run
+    return partial(_by_passes, lesson, Steps(**steps), sweep)
 
 
-def truncated(
-    network: Network,
-    stream: Stream,
-    passes: int,
-    *,
-    ticks: int = TICKS,
-    online: bool = True,
-    rate: float | None = None,
-    optimizer: str = "adam",
-    decay: float = 0.0,
-) -> Run:
+def truncated(lesson: Lesson, ticks: int = 20, online: bool = True, **steps: Any) -> Run:
     """Each tick's error goes back through `ticks` ticks, its own included."""
-    memory = backpropagation.start_truncated(network, stream, ticks)
-    sweep = partial(backpropagation.truncated, memory)
-    return partial(_by_ticks, sweep, memory.machine, stream, passes, online, rate, optimizer, decay)
+    memory = backpropagation.start_truncated(lesson.network, lesson.stream, ticks)
+    sweep = partial(backpropagation.truncated, memory, lesson.stream)
+    return _from_ticks(lesson, Steps(**steps), online, memory.machine, sweep)
 
 
-def rtrl(
-    network: Network,
-    stream: Stream,
-    passes: int,
-    *,
-    online: bool = True,
-    rate: float | None = None,
-    optimizer: str = "adam",
-    decay: float = 0.0,
-) -> Run:
+def rtrl(lesson: Lesson, online: bool = True, **steps: Any) -> Run:
     """Real-time recurrent learning."""
-    memory = start_tangents(network, 1)
-    sweep = partial(real_time, memory)
-    return partial(_by_ticks, sweep, memory.machine, stream, passes, online, rate, optimizer, decay)
+    memory = start_tangents(lesson.network, lesson.stream)
+    sweep = partial(real_time, memory, lesson.stream)
+    return _from_ticks(lesson, Steps(**steps), online, memory.machine, sweep)
 
 
 def dekf(
-    network: Network,
-    stream: Stream,
-    passes: int,
-    *,
-    covariance: float = 1.0,
-    drift: float = 1e-5,
-    decoupled: bool = True,
+    lesson: Lesson, covariance: float = 30.0, drift: float = 1e-4, decoupled: bool = True
 ) -> Run:
     """The extended Kalman filter, with a group per neuron or, if not `decoupled`, just one."""
+    stream = lesson.stream
 
     def run(weights: Floats) -> Iterator[float]:
-        memory = start_filter(network, covariance, drift, decoupled)
+        memory = start_filter(lesson.network, stream, covariance, drift, decoupled)
         yield evaluate(memory.tangents.machine, stream, weights, False)
-        for _ in range(passes):
+        for _ in range(lesson.passes):
             kalman(memory, stream, weights)
             yield evaluate(memory.tangents.machine, stream, weights, False)
 
@@ -125,42 +107,81 @@ BY_NAME: dict[str, Callable[..., Run]] = {
 }
 
 
-def _by_ticks(
-    sweep: Callable[..., Any],
-    machine: Machine,
-    stream: Stream,
-    passes: int,
-    online: bool,
-    rate: float | None,
-    optimizer: str,
-    decay: float,
-    weights: Floats,
-) -> Iterator[float]:
-    """A run of a rule that finds a gradient at each tick, and steps then or after the pass."""
-    steps = stream.scored if online else 1
-    descent = start_descent(len(weights), optimizer == "adam", decay / steps)
-    yield evaluate(machine, stream, weights, False)
-    for step in _rates(rate, optimizer, passes, 1 if online else len(stream.inputs)):
-        sweep(stream, weights, descent, step if online else 0.0)
-        if not online:
-            descend(descent, weights, step)
-        yield evaluate(machine, stream, weights, False)
-
-
-def _rates(rate: float | None, optimizer: str, passes: int, ticks: int) -> Iterator[float]:
-    """Each pass's rate: the one given, or a default for steps of `ticks` ticks that fades away."""
-    start = (0.01 if ticks == 1 else 0.05) if optimizer == "adam" else 0.05 / ticks
-    for done in range(passes):
-        yield start * (1 + cos(pi * done / passes)) / 2 if rate is None else float(rate)
-
-
 def default_passes(rule: str, network: Network, stream: Stream, online: bool) -> int:
     """Enough passes to learn a short series well, and fewer where each pass does more."""
     ticks = len(stream.inputs)
     if rule == "lm":
         count = sum(network.weights[name].size for name in network.trainable)
         work = ticks * count * (count * network.outputs + 4 * network.state_size**2 + 100)
-        return min(max(2 * 10**10 // work, 30), 200)
+        return min(max(4 * 10**10 // work, 30), 200)
     if rule == "bptt" or not online:
         return min(max(10**7 // ticks, 200), 1000)
-    return min(max(50_000 // stream.scored, 3), 1000)
+    return min(max((50_000 if rule == "dekf" else 100_000) // ticks, 5), 1000)
+
+
+def penalised(decay: float, weights: Floats, loss: float) -> float:
+    """The objective: the loss plus decay * |w|^2."""
+    return loss + decay * float(weights @ weights) if decay else loss
+
+
+def _from_ticks(
+    lesson: Lesson,
+    steps: Steps,
+    online: bool,
+    machine: Machine,
+    sweep: Callable[[Floats, Descent, float], object],
+) -> Run:
+    """A rule that finds a gradient at each tick, and steps there and then or after the pass."""
+
+    def loss(weights: Floats) -> float:
+        return evaluate(machine, lesson.stream, weights, False)
+
+    def frozen(weights: Floats, descent: Descent) -> float:
+        sweep(weights, descent, 0.0)
+        return loss(weights)
+
+    if online:
+        return partial(_online, lesson, steps, sweep, loss)
+    return partial(_by_passes, lesson, steps, frozen)
+
+
+def _by_passes(
+    lesson: Lesson, steps: Steps, sweep: Callable[[Floats, Descent], float], weights: Floats
+) -> Iterator[float]:
+    adam = steps.optimizer == "adam"
+    descent = start_descent(len(weights), adam, steps.decay)
+    default = 0.05 if adam else 0.05 / census(lesson.stream.targets)[0]
+    yield sweep(weights, descent)
+    for done in range(lesson.passes):
+        descend(descent, weights, float(steps.rate or default * _fade(done, lesson.passes)))
+        yield sweep(weights, descent)
+
+
+def _online(
+    lesson: Lesson,
+    steps: Steps,
+    sweep: Callable[[Floats, Descent, float], object],
+    loss: Callable[[Floats], float],
+    weights: Floats,
+) -> Iterator[float]:
+    """Without a given rate, a pass that helps raises the rate, and one that harms is undone.
+
+    No fixed rate suits all data: on a slow series, quick weights chase the signal, not its law.
+    """
+    adam = steps.optimizer == "adam"
+    descent = start_descent(len(weights), adam, steps.decay / census(lesson.stream.targets)[0])
+    rate, reached = 0.002 if adam else 0.01, loss(weights)
+    best, least = weights.copy(), penalised(steps.decay, weights, reached)
+    yield reached
+    for done in range(lesson.passes):
+        sweep(weights, descent, float(steps.rate or rate * _fade(done, lesson.passes)))
+        yield (reached := loss(weights))
+        objective = penalised(steps.decay, weights, reached)
+        if objective < least:
+            best, least, rate = weights.copy(), objective, min(1.2 * rate, 0.03)
+        elif objective > 1.2 * least and steps.rate is None:
+            weights[:], rate = best, rate / 2
+
+
+def _fade(done: int, passes: int) -> float:
+    return (1 + cos(pi * done / passes)) / 2

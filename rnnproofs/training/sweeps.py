@@ -1,6 +1,6 @@
 """The forward and the backward sweep, from which every rule takes its derivatives."""
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -28,6 +28,7 @@ from rnnproofs.training.vectors import (
     aligned,
     at,
     copy,
+    heed_signals,
     lanewise,
     logistic,
     multiply,
@@ -36,7 +37,8 @@ from rnnproofs.training.vectors import (
 )
 
 # Numba compiles a callee again for each plain number that it is given, but not for these.
-FIRST, SINGLE = np.int64(0), np.int64(1)
+FIRST, SINGLE = cast(list[int], list(np.arange(2)))
+CHUNK = 64
 
 _ramp = lanewise(lambda x, slope, offset, ceiling: (slope * x + offset).clipped(0, ceiling))
 _through_tanh = lanewise(lambda total, error, y: total + error * (1 - y * y))
@@ -69,6 +71,11 @@ def build_machine(network: Network, rows: int, error_rows: int = 0) -> Machine:
     return Machine(layout.program, packed, network.initial_state, tapes[:rows], tapes[rows:])
 
 
+def forward_machine(network: Network, stream: Stream) -> Machine:
+    """A machine that is only to `evaluate` this stream."""
+    return build_machine(network, min(len(stream.inputs), CHUNK) + 1)
+
+
 @subroutine
 def install(machine: Machine, weights: Floats) -> None:
     """Replace the trainable weights."""
@@ -97,6 +104,7 @@ def pass_state(machine: Machine, source: int, target: int, reset: int) -> None:
 @subroutine
 def feed(machine: Machine, stream: Stream, tick: int, count: int, row: int, batch: int) -> None:
     """Write the inputs of `count` ticks to every batch-th row of the tape."""
+    heed_signals()
     for unit in range(stream.inputs.shape[1]):
         for k in range(count):
             machine.tape[row + k * batch, INPUT_COLUMN + unit] = stream.inputs[tick + k, unit]
@@ -218,7 +226,7 @@ def evaluate(machine: Machine, stream: Stream, weights: Floats, record: bool) ->
         pass_state(machine, FIRST, FIRST, stream.resets[example])
         tick, end = stream.starts[example], stream.starts[example + 1]
         while tick < end:
-            count = min(end - tick, len(machine.tape) - 1, 64)
+            count = min(end - tick, len(machine.tape) - 1, CHUNK)
             feed(machine, stream, tick, count, FIRST, SINGLE)
             forward(machine, FIRST, count, SINGLE)
             for unit in range(program.outputs):
@@ -229,3 +237,16 @@ def evaluate(machine: Machine, stream: Stream, weights: Floats, record: bool) ->
             pass_state(machine, count, FIRST, RESET_NONE)
             tick += count
     return total
+
+
+@kernel
+def census(targets: Floats) -> tuple[int, float]:
+    """How many ticks have a target, and the loss of a network whose outputs are all zero."""
+    scored, total = 0, 0.0
+    for row in targets:
+        present = False
+        for target in row:
+            if target == target:
+                present, total = True, total + target * target
+        scored += present
+    return scored, total

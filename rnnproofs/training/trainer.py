@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from math import inf, isfinite, sqrt
 from typing import Any
 
@@ -12,9 +12,9 @@ from rnnproofs.networks import Floats, Network
 from rnnproofs.support import InputError, notice, progress
 from rnnproofs.training import rules
 from rnnproofs.training.examples import Examples, join
-from rnnproofs.training.gradients import loss_function
-from rnnproofs.training.options import check_options
+from rnnproofs.training.options import check_options, check_rule
 from rnnproofs.training.program import flatten, unflatten
+from rnnproofs.training.sweeps import census, evaluate, forward_machine
 
 RULES = tuple(rules.BY_NAME)
 SPREAD = 0.5
@@ -106,22 +106,25 @@ def train(
     from each example into the next. Ctrl-C returns the best so far, marked `interrupted`.
     `options` are the rule's own, listed in docs/training.md.
     """
-    options = _rule_options(rule, options)
-    check_options({"restarts": restarts, "seed": seed, "passes": passes, "goal": goal})
+    check_rule(rule, options)
+    check_options(restarts=restarts, seed=seed, passes=passes, goal=goal)
     stream = join(network, examples, continuous)
-    if not stream.scored:
+    scored, silent = census(stream.targets)
+    if not scored:
         raise InputError("There is nothing to learn from: no tick has a target.")
     if not network.trainable:
         raise InputError("There is nothing to train: the network has no weight that is not frozen.")
     if passes is None:
         passes = rules.default_passes(rule, network, stream, options.get("online", True))
-    run = rules.BY_NAME[rule](network, stream, passes, **options)
+    run = rules.BY_NAME[rule](rules.Lesson(network, stream, passes), **options)
     score = _scorer(network, validation, continuous, options.get("decay", 0))
-    silent = float(np.nansum(stream.targets**2))
     keepers: list[_Keeper] = []
     interrupted = False
     try:
-        with progress(f"Training ({rule})", restarts * (passes + 1)) as show:
+        with (
+            progress(f"Training ({rule})", restarts * (passes + 1)) as show,
+            np.errstate(all="ignore"),
+        ):
             for number, weights in zip(range(restarts), _starts(network, seed)):
                 keeper = _Keeper(weights, score, silent)
                 keepers.append(keeper)
@@ -167,24 +170,19 @@ def _with_vector(network: Network, vector: Floats) -> Network:
     return replace(network, weights={**network.weights, **unflatten(network, vector)})
 
 
-def _rule_options(rule: str, options: dict[str, Any]) -> dict[str, Any]:
-    if rule not in RULES:
-        raise InputError(f"Unknown rule {rule}. Use one of: {', '.join(RULES)}.")
-    known = rules.BY_NAME[rule].__kwdefaults__ or {}
-    for name in options:
-        if name not in known:
-            raise InputError(f"The rule {rule} has no option {name}. It has: {', '.join(known)}.")
-    return check_options(options)
-
-
 def _scorer(
     network: Network, validation: Examples | None, continuous: bool, decay: float
 ) -> Callable[[Floats, float], float]:
     """What the best weights minimise, from the weights and their loss."""
     if validation is not None:
-        held_out = loss_function(network, validation, continuous=continuous)
-        return lambda weights, loss: held_out(weights)
-    return lambda weights, loss: loss + decay * (weights @ weights) if decay else loss
+        stream = join(network, validation, continuous)
+        if not census(stream.targets)[0]:
+            raise InputError(
+                "The validation examples have no target. Give some, or leave them out."
+            )
+        machine = forward_machine(network, stream)
+        return lambda weights, loss: evaluate(machine, stream, weights, False)
+    return partial(rules.penalised, decay)
 
 
 class _Keeper:

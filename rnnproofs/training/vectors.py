@@ -44,7 +44,21 @@ def at(typing: Any, memory: Any, offset: Any) -> Any:
             start = context.make_array(memory)(context, builder, start).data
         return builder.gep(start, [distance])
 
-    return types.CPointer(types.float64)(memory, types.intp), emit
+    return types.CPointer(memory.dtype)(memory, types.intp), emit
+
+
+@intrinsic
+def heed_signals(typing: Any) -> Any:
+    """Let Ctrl-C raise KeyboardInterrupt here, which compiled code would otherwise put off."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        kind = ir.FunctionType(ir.IntType(32), [])
+        check = cgutils.get_or_insert_function(builder.module, kind, "PyErr_CheckSignals")
+        with cgutils.if_unlikely(builder, cgutils.is_not_null(builder, builder.call(check, []))):
+            context.call_conv.return_exc(builder)
+        return context.get_dummy_value()
+
+    return types.void(), emit
 
 
 def _operator(instruction: str, reflected: bool = False) -> Callable[..., "Vector"]:
@@ -163,6 +177,15 @@ def logistic(x: Vector) -> Vector:
 copy = lanewise(lambda x: x)
 product = lanewise(lambda x, y: x * y)
 add_product = lanewise(lambda total, x, y: total + x * y)
+
+
+@subroutine
+def add_scaled(count: int, total: Pointer, x: Pointer, scale: float) -> None:
+    """total += scale * x, on exactly `count` numbers."""
+    whole = count & -LANES
+    add_product(whole, total, total, x, scale)
+    for k in range(count & (LANES - 1)):
+        total[whole + k] += scale * x[whole + k]
 
 
 def _tile(rows: int, lanes: int) -> Any:
