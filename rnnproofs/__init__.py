@@ -29,7 +29,7 @@ __all__ = [
 ]
 
 COMMANDS = ("verify", "classify", "prove", "arma", "fit", "analyze", "recheck", "sweep")
-_ROOMS = ("claims", "files", "networks", "scalar", "symbolic", "training")
+_ROOMS = ("automata", "claims", "files", "networks", "scalar", "symbolic", "training")
 
 
 def __getattr__(name: str) -> Any:

@@ -171,8 +171,8 @@ def second_order(
     if first_order:
         terms |= {"W_x": state, "W_u": INPUT}
     layer = sketch.layer("x", hidden, activation, terms, "b")
-    for k in range(0 if start is None else hidden):
-        sketch.copy(f"x{k}", [layer], [k])
+    if start is not None:
+        layer = sketch.copy("units", [sketch.copy(f"x{k}", [layer], [k]) for k in range(hidden)])
     return sketch.build(dense(sketch, "output", layer, outputs, output_activation))
 
 
