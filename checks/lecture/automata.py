@@ -1,5 +1,6 @@
 """Second-order networks represent finite automata."""
 
+import math
 from collections.abc import Iterator
 from functools import partial
 
@@ -27,11 +28,14 @@ def runs(automaton: Automaton, strength: float | None = None) -> Finding:
         string = "".join(map(str, agreement.witness))
         return Finding(False, witness={"H": strength, "string": string})
     steps = [
-        f"State {box.state} keeps to "
-        + " x ".join(f"[{low:.3f}, {high:.3f}]" for low, high in zip(box.lower, box.upper))
+        f"State {box.state} keeps to " + " x ".join(map(rounded_outward, box.lower, box.upper))
         for box in agreement.boxes
     ]
     return Finding(agreement.verdict == "proved" or None, steps)
+
+
+def rounded_outward(low: float, high: float) -> str:
+    return f"[{math.floor(low * 1000) / 1000}, {math.ceil(high * 1000) / 1000}]"
 
 
 def each_has_invariant_boxes() -> Iterator[Method]:
