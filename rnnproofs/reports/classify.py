@@ -1,7 +1,6 @@
 """A classification in words."""
 
 from collections.abc import Callable, Iterator
-from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from mpmath import mp, mpf
@@ -88,21 +87,18 @@ def command(result: Classification) -> str:
 def figures(result: Classification) -> list[Figure]:
     """Give the phase diagram and the cobweb, unless the point is too far out to draw."""
     unit = scalar.Unit.read(result.theta, result.b)
-    start = result.z0
-    if start == scalar.FIXED_POINT:
-        start = None
-    numbers = [unit.theta, Fraction(0) if isinstance(unit.b, str) else unit.b]
-    z0 = None if start is None else scalar.exact(start, "z0")
-    if max(abs(number) for number in [*numbers, z0 or 0]) > _PLOTTABLE:
+    theta, b = scalar.refine(lambda: (float(scalar.ball(unit.theta)), float(unit.bias)), 20)
+    is_number = result.z0 not in (None, scalar.FIXED_POINT)
+    z0 = float(scalar.ball(scalar.exact(result.z0, "z0"))) if is_number else None
+    if max(abs(theta), abs(b), abs(z0 or 0)) > _PLOTTABLE:
         return []
-    theta, b = float(unit.theta), float(scalar.refine(lambda: unit.bias, 40))
 
     def panel(cobweb: bool) -> Callable[["Canvas"], None]:
         def draw(canvas: "Canvas") -> None:
             from rnnproofs.reports import plane
 
             if cobweb:
-                plane.draw_cobweb(canvas.subplots(), theta, b, None if z0 is None else float(z0))
+                plane.draw_cobweb(canvas.subplots(), theta, b, z0)
             else:
                 plane.draw_phase_diagram(canvas.subplots(), (theta, b))
 

@@ -22,6 +22,7 @@ from rnnproofs.scalar.portraits import (
 )
 from rnnproofs.scalar.precision import ImpreciseError, ball, decimal, refine, sign
 from rnnproofs.scalar.settling import settling_step
+from rnnproofs.scalar.solving import root_inputs
 from rnnproofs.scalar.unit import Unit
 
 __all__ = [
@@ -51,6 +52,7 @@ __all__ = [
     "limit",
     "portrait",
     "refine",
+    "root_inputs",
     "settling_step",
     "sign",
     "two_cycle",

@@ -1,4 +1,4 @@
-"""Whole arrays of parameters, classified in floats; points too near a curve go to high precision."""
+"""Whole arrays of parameters, classified in floats, or in high precision if near a curve."""
 
 from dataclasses import dataclass
 from functools import lru_cache

@@ -23,7 +23,9 @@ def classify(
 
     Numbers give a Classification with `digits` certified digits. They are exact: write "0.1" for
     the decimal, since the float 0.1 is a binary number near it. `b` may be "b_l", "b_r", "b_flip"
-    or "-b_flip", and `z0` may be "fixed-point". Arrays broadcast and give Classifications, in floats.
+    or "-b_flip", and `z0` may be "fixed-point".
+
+    Arrays broadcast together and give Classifications, in floats.
     """
     check_report(report)
     if any(isinstance(value, Sized) and not isinstance(value, str) for value in (theta, b, z0)):
