@@ -120,7 +120,7 @@ def _add_recurrent(sketch: Sketch, name: str, source: str, layer: Recurrent) -> 
     tensors, gives = layer.tensors, widths(layer, sketch.weights)[1]
     size = matrix_shape(tensors.weight_hr, sketch.weights)[1] if tensors.weight_hr else gives
     rows = GATES[layer.kind] * size
-    shapes = {
+    shapes: dict[str | None, tuple[int, ...]] = {
         tensors.weight_hh: (rows, gives),
         tensors.weight_ih: (rows, sketch.sizes[source]),
         tensors.weight_hr: (gives, size),

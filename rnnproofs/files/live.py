@@ -1,10 +1,11 @@
-"""A live PyTorch module, read by watching one run of it.
+"""A live PyTorch module, read by watching a copy of it run.
 
-The run shows the order of the layers and the activations between them, and then checks the reading.
+One run shows the order of the layers and the activations between them. Another checks the reading.
 """
 
 import copy
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -49,10 +50,10 @@ def from_module(module: Any, given: Unrecorded) -> Model:
         }
         return assemble([layer for name in leaves for layer in stacks.get(name, [])], weights)
     for size in dict.fromkeys(widths(layers[0], weights)[0] for layers in modules.values()):
-        # Large inputs drive the units both ways, so that each activation shows its shape.
         rows = np.random.default_rng(0).normal(0, 3, (_STEPS, size))
-        if run := _watch(torch, root, list(modules), rows):
-            return _checked(assemble(_as_run(stacks, *run), weights), rows, run[1])
+        plain = _watch(torch, root, list(modules), rows, inject=False)
+        if plain and (injected := _watch(torch, root, list(modules), rows, inject=True)):
+            return _checked(assemble(_as_run(stacks, *injected), weights), rows, plain[1])
     notice("The module does not run on a sequence alone, so it is read from its weights.")
     recorded = {getattr(part, "nonlinearity", None) for part in leaves.values()} - {None}
     if len(recorded) == 1:
@@ -61,9 +62,12 @@ def from_module(module: Any, given: Unrecorded) -> Model:
 
 
 def _watch(
-    torch: Any, root: Any, names: list[str], rows: Floats
+    torch: Any, root: Any, names: list[str], rows: Floats, inject: bool
 ) -> tuple[dict[str, tuple[Floats, Floats]], Floats] | None:
-    """What each named module last took and gave, in order of use, and the last output."""
+    """What each named module last took and gave, in order of use, and the last output.
+
+    With `inject`, each gives fixed values of both signs, on which no two activations agree.
+    """
     twin = copy.deepcopy(root).cpu().double().eval()
     seen: dict[str, tuple[Floats, Floats]] = {}
 
@@ -73,11 +77,18 @@ def _watch(
             tensor.reshape(-1, tensor.shape[-1] if tensor.ndim else 1)[-1].double().numpy().copy()
         )
 
-    def watcher(name: str) -> Any:
-        return lambda _, takes, gives: seen.update({name: (last_row(takes), last_row(gives))})
+    def injected(value: Any) -> Any:
+        if isinstance(value, tuple):
+            return tuple(map(injected, value))
+        return torch.zeros_like(value) - 2 * torch.arange(value.shape[-1]).cos()
+
+    def watch(name: str, _: Any, takes: Any, gives: Any) -> Any:
+        gives = injected(gives) if inject else gives
+        seen[name] = last_row(takes), last_row(gives)
+        return gives
 
     for name in names:
-        twin.get_submodule(name).register_forward_hook(watcher(name))
+        twin.get_submodule(name).register_forward_hook(partial(watch, name))
     batch_first = all(getattr(part, "batch_first", True) for part in twin.modules())
     sequence = torch.tensor(rows[None] if batch_first else rows[:, None])
     for attempt in (lambda: twin(sequence), lambda: twin.float()(sequence.float())):

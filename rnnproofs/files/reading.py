@@ -11,6 +11,7 @@ from rnnproofs.files.keras import from_keras
 from rnnproofs.files.keras_archive import open_h5, open_keras
 from rnnproofs.files.layers import MAX_BYTES, check_size
 from rnnproofs.files.live import from_module
+from rnnproofs.files.onnx import read_onnx
 from rnnproofs.files.pytorch import Unrecorded, from_state_dict
 from rnnproofs.files.saved import load_saved
 from rnnproofs.networks import Model, Network
@@ -26,6 +27,7 @@ _STATE_DICTS = {
 _COMPLETE = {
     "Keras": lambda path: from_keras(open_keras(path)),
     "HDF5": lambda path: from_keras(open_h5(path)),
+    "ONNX": read_onnx,
     "JSON": load_saved,
 }
 

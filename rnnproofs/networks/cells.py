@@ -18,6 +18,7 @@ class Tensors:
     bias_ih: str | None = None
     bias_hh: str | None = None
     weight_hr: str | None = None
+    peepholes: tuple[str, str, str] | None = None
 
     @classmethod
     def of_layer(cls, index: int, module: str = "rnn") -> Self:
@@ -85,22 +86,27 @@ def lstm_cell(
 ) -> str:
     """c = f c + i g and h = o activation(c), with rows in the order i, f, g, o.
 
-    With `weight_hr`, h is then projected to `projection` units.
+    With `weight_hr`, h is then projected to `projection` units. The matrices in `peepholes` let the
+    gates i and f see the old c, and o the new one.
     """
     h_size = projection or size
     h, c = sketch.previous(f"{name}.h", h_size), sketch.previous(f"{name}.c", size)
     terms = {tensors.weight_ih: source, tensors.weight_hh: h}
-    net_inputs = _split(
-        sketch, sketch.affine(f"{name}.net", 4 * size, terms, *tensors.biases), "ifgo"
-    )
-    i, f, g, o = (
-        sketch.activation(f"{name}.{label}", net_input, activation if label == "g" else gate)
-        for label, net_input in zip("ifgo", net_inputs)
-    )
+    whole = sketch.affine(f"{name}.net", 4 * size, terms, *tensors.biases)
+    net_inputs = dict(zip("ifgo", _split(sketch, whole, "ifgo")))
+    peepholes = dict(zip("ifo", tensors.peepholes or ()))
+
+    def activated(label: str, cell: str) -> str:
+        net_input = net_inputs[label]
+        if label in peepholes:
+            seen = sketch.affine(f"{name}.{label}.seen", size, {peepholes[label]: cell})
+            net_input = sketch.sum(f"{name}.{label}.net", net_input, seen)
+        return sketch.activation(f"{name}.{label}", net_input, activation if label == "g" else gate)
+
+    i, f, g = (activated(label, c) for label in "ifg")
     kept, written = sketch.product(f"{name}.kept", f, c), sketch.product(f"{name}.written", i, g)
-    squashed = sketch.activation(
-        f"{name}.squashed", sketch.sum(f"{name}.c", kept, written), activation
-    )
+    cell = sketch.sum(f"{name}.c", kept, written)
+    o, squashed = activated("o", cell), sketch.activation(f"{name}.squashed", cell, activation)
     if tensors.weight_hr is None:
         return sketch.product(f"{name}.h", o, squashed)
     full = sketch.product(f"{name}.full", o, squashed)
