@@ -26,13 +26,10 @@ class Filter(NamedTuple):
     covariance: Floats  # a row per member, a column per member of its group
     grouped: Floats  # the Jacobian H, in the members' order
     system: Floats  # a row per target: [I + H P H', error, H P]
-    drift: float
 
 
-def start_filter(
-    network: Network, stream: Stream, covariance: float, drift: float, decoupled: bool
-) -> Filter:
-    """A filter whose covariance starts at `covariance` I, and gains `drift` I at each update."""
+def start_filter(network: Network, stream: Stream, covariance: float, decoupled: bool) -> Filter:
+    """A filter whose covariance starts at `covariance` I."""
     tangents = start_tangents(network, stream)
     program, outputs = tangents.machine.program, network.outputs
     count = len(program.places)
@@ -50,12 +47,12 @@ def start_filter(
     blocks[np.arange(count), np.arange(count) - np.repeat(bounds[:-1], sizes)] = covariance
     system = aligned(outputs, padded(outputs + 1 + count + LANES))
     members = np.argsort(neurons, kind="stable")
-    return Filter(tangents, members, bounds, blocks, aligned(outputs, count), system, float(drift))
+    return Filter(tangents, members, bounds, blocks, aligned(outputs, count), system)
 
 
 @subroutine
-def _update(memory: Filter, weights: Floats, rows: int) -> None:
-    tangents, members, bounds, covariance, grouped, system, drift = memory
+def _update(memory: Filter, weights: Floats, rows: int, drift: float) -> None:
+    tangents, members, bounds, covariance, grouped, system = memory
     count, stride, gains = len(weights), covariance.shape[1], rows + 1
     for row in range(rows):
         for k in range(count):
@@ -88,12 +85,12 @@ def _update(memory: Filter, weights: Floats, rows: int) -> None:
 
 
 @kernel
-def kalman(memory: Filter, stream: Stream, weights: Floats) -> None:
-    """One pass of the filter, with an update at each tick that has a target."""
+def kalman(memory: Filter, stream: Stream, weights: Floats, drift: float) -> None:
+    """One pass. Each tick that has a target makes an update, and adds `drift` to each variance."""
     for example in range(len(stream.resets)):
         begin_example(memory.tangents, stream.resets[example])
         for tick in range(stream.starts[example], stream.starts[example + 1]):
             install(memory.tangents.machine, weights)
             rows = advance(memory.tangents, stream, tick, SINGLE)
             if rows:
-                _update(memory, weights, rows)
+                _update(memory, weights, rows, drift)

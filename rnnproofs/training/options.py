@@ -39,7 +39,7 @@ _RANGES: dict[str, Range] = {
     "drift": _SIZE,
     "decoupled": _FLAG,
 }
-_OPTIONAL = ("passes", "goal", "rate")
+_OPTIONAL = ("passes", "goal", "rate", "drift")
 
 
 def check_options(**options: Any) -> None:

@@ -43,7 +43,7 @@ class Instruction(NamedTuple):
     source: int
     other: int = 0  # a product's second factor, a gather's first link, or a matrix's place
     depth: int = 0  # a matrix's columns
-    transposed: int = 0  # the place of the matrix's other layout
+    transposed: int = 0  # the place of its other layout, or 0 if no error need pass through
     slope: float = 1.0
     offset: float = 0.0
     ceiling: float = inf
@@ -174,11 +174,11 @@ class _Translator:
             case Affine():
                 for weight, name in step.terms:
                     if isinstance(weight, str):
-                        yield (name,), self._matrix(weight, target, columns[name])
+                        yield (name,), self._matrix(weight, target, name)
                     else:
                         yield (name,), Instruction(ADD, target, size, columns[name], slope=weight)
                 for bias in step.biases:
-                    yield (), self._matrix(bias, target, ONE)
+                    yield (), self._matrix(bias, target, None)
             case Activation():
                 yield step.reads, _activation(step.function, target, size, columns[step.source])
             case Product():
@@ -198,10 +198,12 @@ class _Translator:
             [first + column * padded(rows) + row, second + row * padded(columns) + column]
         )
 
-    def _matrix(self, name: str, target: int, source: int) -> Instruction:
+    def _matrix(self, name: str, target: int, source: str | None) -> Instruction:
         rows, *columns = self.network.weights[name].shape
         place, transposed = self.places[name][0]
-        return Instruction(MATRIX, target, rows, source, place, prod(columns), transposed)
+        column = ONE if source is None else self.columns[source]
+        back = 0 if source in (None, INPUT) else transposed
+        return Instruction(MATRIX, target, rows, column, place, prod(columns), back)
 
     def _uses(self) -> Iterator[tuple[int, int, int, int]]:
         weights, trainable = self.network.weights, self.network.trainable

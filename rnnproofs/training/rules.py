@@ -87,16 +87,20 @@ def rtrl(lesson: Lesson, online: bool = True, **steps: Any) -> Run:
 
 
 def dekf(
-    lesson: Lesson, covariance: float = 30.0, drift: float = 1e-4, decoupled: bool = True
+    lesson: Lesson, covariance: float = 30.0, drift: float | None = None, decoupled: bool = True
 ) -> Run:
-    """The extended Kalman filter, with a group per neuron or, if not `decoupled`, just one."""
+    """The extended Kalman filter, with a group per neuron or, if not `decoupled`, just one.
+
+    With no drift given it falls from 1e-2 to 1e-5: much of it learns quickly, and little, finely.
+    """
     stream = lesson.stream
 
     def run(weights: Floats) -> Iterator[float]:
-        memory = start_filter(lesson.network, stream, covariance, drift, decoupled)
+        memory = start_filter(lesson.network, stream, covariance, decoupled)
         yield evaluate(memory.tangents.machine, stream, weights, False)
-        for _ in range(lesson.passes):
-            kalman(memory, stream, weights)
+        for done in range(lesson.passes):
+            annealed = 1e-2 * 1e-3 ** ((done + 1) / lesson.passes)
+            kalman(memory, stream, weights, annealed if drift is None else float(drift))
             yield evaluate(memory.tangents.machine, stream, weights, False)
 
     return run

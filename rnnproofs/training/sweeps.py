@@ -166,7 +166,7 @@ def backward(machine: Machine, start: int, stop: int, batch: int, fan: int) -> N
                 step = program.code[index]
                 kind, size = step.kind, step.size
                 if kind == MATRIX:
-                    if step.source > INPUT_COLUMN:
+                    if step.transposed:
                         layout = (width, width, 1, (step.depth + LANES - 1) & -LANES, size, False)
                         dx, dy = at(block, step.source), at(block, step.target)
                         matrix = at(machine.packed, step.transposed)

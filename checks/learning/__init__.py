@@ -1,0 +1,1 @@
+"""Claims about learning rules. Each test imports the trainer itself, since that loads Numba."""
