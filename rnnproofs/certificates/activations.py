@@ -1,6 +1,7 @@
 """Enclosures of the activation functions and of their slopes.
 
-Besides a network's functions there is exp, which appears when a gate's equation is solved.
+Besides a network's functions there is gain(u) = 1 + exp(u) = 1 / (1 - logistic(u)), which appears
+when a gate's equation is solved.
 """
 
 from typing import TypeVar
@@ -11,21 +12,25 @@ from rnnproofs.certificates.balls import Balls, Bounds
 from rnnproofs.networks import RAMPS, Floats
 
 B = TypeVar("B", bound=Balls)
-RANGES = {"tanh": (-1.0, 1.0), "logistic": (0.0, 1.0), "exp": (0.0, np.inf)}
+RANGES = {"tanh": (-1.0, 1.0), "logistic": (0.0, 1.0), "gain": (1.0, np.inf)}
+
+
+def value_at(balls: type[B], function: str, points: Floats) -> B:
+    """The function at exact floats."""
+    if function in RAMPS:
+        return balls.between(*image(balls, function, points, points))
+    return balls.at("exp", points) + 1 if function == "gain" else balls.at(function, points)
 
 
 def image(balls: type[Balls], function: str, lower: Floats, upper: Floats) -> Bounds:
     """Bounds on the function over each interval. Every function rises, so the ends decide."""
     if function in RAMPS:
         least, most = 0.0, RAMPS[function].ceiling or np.inf
-        low, high = (
-            _line(function, balls.exact(lower)).lower,
-            _line(function, balls.exact(upper)).upper,
-        )
+        low, high = (_line(function, balls.exact(end)) for end in (lower, upper))
     else:
         least, most = RANGES[function]
-        low, high = balls.at(function, lower).lower, balls.at(function, upper).upper
-    return np.clip(low, least, most), np.clip(high, least, most)
+        low, high = (value_at(balls, function, end) for end in (lower, upper))
+    return np.clip(low.lower, least, most), np.clip(high.upper, least, most)
 
 
 def activate(function: str, inputs: B) -> B:
@@ -35,8 +40,8 @@ def activate(function: str, inputs: B) -> B:
 
 def slope(function: str, inputs: B) -> B:
     """Every (f(x) - f(y)) / (x - y) and every derivative, for x and y in each ball."""
-    if function == "exp":
-        return activate(function, inputs)
+    if function == "gain":
+        return activate(function, inputs) - 1
     if function in RAMPS:
         lower, upper = _line(function, inputs).bounds()
         ceiling = RAMPS[function].ceiling or np.inf

@@ -27,7 +27,8 @@ class ArbBalls(Balls):
     def exact(cls, values: ArrayLike) -> Self:
         floats = np.asarray(values, dtype=float)
         entries, nonzero = np.full(floats.shape, ZERO), floats != 0
-        entries[nonzero] = _each(arb, floats[nonzero])
+        # Arb computes with infinities, but here they stand for any real, as NaN does.
+        entries[nonzero] = _each(arb, np.where(np.isinf(floats), np.nan, floats)[nonzero])
         return cls(entries)
 
     @classmethod
@@ -38,7 +39,7 @@ class ArbBalls(Balls):
     @classmethod
     def at(cls, function: str, points: ArrayLike) -> Self:
         with ctx.workprec(cls.precision):
-            return cls(_each(FUNCTIONS[function], cls.exact(points).entries))
+            return cls(_each(FUNCTIONS[function], _each(arb, np.asarray(points, dtype=float))))
 
     @classmethod
     def concatenate(cls, parts: Sequence[Self], axis: int = -1) -> Self:
@@ -47,11 +48,16 @@ class ArbBalls(Balls):
     def rearranged(self, move: Callable[[NDArray[Any]], NDArray[Any]]) -> Self:
         return type(self)(move(self.entries))
 
-    @np.errstate(all="ignore")
     def bounds(self) -> Bounds:
-        with ctx.workprec(self.precision):
-            lower, upper = _each(arb.lower, self.entries), _each(arb.upper, self.entries)
-        return below(lower.astype(float)), above(upper.astype(float))
+        return self.lower, self.upper
+
+    @property
+    def lower(self) -> Floats:
+        return below(self._ends(arb.lower))
+
+    @property
+    def upper(self) -> Floats:
+        return above(self._ends(arb.upper))
 
     @property
     @np.errstate(all="ignore")
@@ -94,6 +100,11 @@ class ArbBalls(Balls):
         for index in np.ndindex(batch):
             products[index] = self._product(lefts.entries[index], rights.entries[index])
         return type(self)(products)
+
+    def _ends(self, end: Callable[[arb], arb]) -> Floats:
+        with ctx.workprec(self.precision):
+            ends = map(float, map(end, self.entries.flat))
+            return np.fromiter(ends, float, self.entries.size).reshape(self.shape)
 
     def _product(self, left: Entries, right: Entries) -> Entries:
         first, second = (arb_mat(*part.shape, part.ravel().tolist()) for part in (left, right))

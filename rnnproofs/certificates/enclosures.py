@@ -15,7 +15,6 @@ class BallArithmetic:
     """The arithmetic of `networks.tick` on balls: units on the last axis, batch axes before it."""
 
     def __init__(self, weights: Mapping[str, Floats], balls: type[Balls]) -> None:
-        self.balls = balls
         self.transposed = {name: balls.exact(values.T) for name, values in weights.items()}
 
     def bias(self, name: str) -> Balls:
@@ -63,6 +62,11 @@ class Jets:
     slope: Callable[[str, Any], Any]
     zeros: Callable[[int], Any]
 
+    @classmethod
+    def of_balls(cls, weights: Mapping[str, Floats], balls: type[Balls]) -> "Jets":
+        """Jets whose values and derivatives are balls."""
+        return cls(BallArithmetic(weights, balls), slope, lambda n: balls.exact(np.zeros((1, n))))
+
     def bias(self, name: str) -> Jet:
         value = self.base.bias(name)
         return Jet(value[None], self.zeros(value.shape[-1]))
@@ -102,8 +106,7 @@ def enclose(closed: Network, states: Balls) -> tuple[Balls, Balls]:
 def linearise(closed: Network, states: Balls) -> Linearisation:
     """The next state, the output and their Jacobians, over each box (..., state)."""
     *batch, size = states.shape
-    base = BallArithmetic(closed.weights, type(states))
-    arithmetic = Jets(base, slope, lambda units: states.exact(np.zeros((1, units))))
+    arithmetic = Jets.of_balls(closed.weights, type(states))
     jets = tick(closed, arithmetic, Jet(states[..., None, :], states.exact(np.eye(size))))
     values = [jet.value[..., 0, :].broadcast_to((*batch, jet.value.shape[-1])) for jet in jets]
     matrices = [jet.derivative.mT.broadcast_to((*v.shape, size)) for jet, v in zip(jets, values)]

@@ -1,0 +1,85 @@
+"""The checker of a closed network's fixed points: each of them, and that there is no other."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rnnproofs.certificates.balls import Balls, Bounds
+from rnnproofs.certificates.boxes import inside_any
+from rnnproofs.certificates.contraction import is_contraction
+from rnnproofs.certificates.cover import Cover, outcome_of
+from rnnproofs.certificates.enclosures import enclose
+from rnnproofs.certificates.equations import equations_of
+from rnnproofs.certificates.evidence import Rejected, insist, unpack
+from rnnproofs.certificates.relaxation import Relaxation
+from rnnproofs.certificates.roots import Roots, check_roots
+from rnnproofs.networks import Floats, Network
+from rnnproofs.support import progress
+
+
+@dataclass(frozen=True)
+class FixedPoints:
+    """What is proved about a closed network's fixed points.
+
+    Each row of `lower` and `upper` bounds one of them, and no two rows bound the same one. Any
+    other lies in an `undecided` box, or outside `region` if there is one.
+    """
+
+    lower: Floats
+    upper: Floats
+    output_lower: Floats
+    output_upper: Floats
+    undecided: tuple[Bounds, ...]
+    region: Bounds | None
+    contraction: bool
+
+    @property
+    def complete(self) -> bool:
+        """Whether it is proved that there is no other fixed point anywhere."""
+        return not self.undecided and self.region is None
+
+
+def check_fixed_points(closed: Network, evidence: Any, balls: type[Balls]) -> FixedPoints:
+    """What the evidence proves. Raises Rejected if it is malformed or claims more than that."""
+    relaxation = Relaxation(equations_of(closed), balls)
+    try:
+        cover = Cover(relaxation, _radius(evidence))
+        with progress("Checking that no fixed point is missing", len(evidence["rounds"])) as show:
+            for done, data in enumerate(evidence["rounds"]):
+                cover.accept(outcome_of(relaxation, data))
+                show(done + 1)
+        return conclude(closed, relaxation, cover, evidence)
+    except (LookupError, TypeError, ValueError, OverflowError) as error:
+        raise Rejected("the proof of the fixed points is malformed") from error
+
+
+@np.errstate(all="ignore")
+def conclude(closed: Network, relaxation: Relaxation, cover: Cover, evidence: Any) -> FixedPoints:
+    """The findings, once the cover has accepted every round of the evidence."""
+    equations, balls, size = relaxation.equations, relaxation.balls, relaxation.unknowns
+    roots = Roots(*unpack(evidence["roots"], "<f8", (3, int(evidence["count"]), size)))
+    undecided = unpack(evidence["undecided"], "<f8", (2, int(evidence["undecided_count"]), size))
+    check_roots(equations, balls, roots)
+    contraction = bool(evidence["contraction"])
+    if contraction:
+        insist(len(roots.centres) == 1, "a contraction has exactly one fixed point")
+        insist(is_contraction(closed, balls), "the network is not proved to be a contraction")
+    else:
+        owed = cover.remaining()[..., :size]
+        settled = inside_any(owed, roots.exclusive) | inside_any(owed, undecided)
+        insist(settled, "a box that may hold another fixed point is not accounted for")
+    states = enclose(equations, balls.between(*roots.tight))[1]
+    lower, upper = relaxation.sweep(relaxation.enclosing(*undecided))[1][equations.output]
+    reach = np.full(closed.state_size, _radius(evidence))
+    return FixedPoints(
+        *states.bounds(),
+        *enclose(closed, states)[1].bounds(),
+        tuple(zip(lower, upper)),
+        None if evidence["radius"] is None else (-reach, reach),
+        contraction,
+    )
+
+
+def _radius(evidence: Any) -> float:
+    return np.inf if evidence["radius"] is None else float(evidence["radius"])
