@@ -1,6 +1,7 @@
 """How kernels are compiled: on first use, once, and with a word to the user."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,7 @@ from zlib import crc32
 
 from numba import njit, typeof
 from numba.core import event
+from numba.core.caching import FunctionCache
 
 from rnnproofs.support import notice
 
@@ -18,19 +20,27 @@ _STAMP = crc32(
 )
 
 
+class _Cache(FunctionCache):
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # Numba would first import its whole compiler and SciPy, which takes over a second.
+        # Kernels that allocate nothing run without them.
+        with suppress(OSError):
+            return self._load_overload(signature, context)
+        return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(OSError):  # a full disk only costs another compilation
+            super().save_overload(signature, compiled)
+
+
 def kernel(function: Callable[..., Any], inner: bool = False) -> Callable[..., Any]:
     """Compile a function that allocates nothing, and cache it where a folder can be written."""
-    function.__qualname__ += f"_{_STAMP:08x}"
-    options = {
-        "_nrt": False,
-        "error_model": "numpy",
-        "no_cfunc_wrapper": True,
-        "no_cpython_wrapper": inner,
-    }
-    try:
-        return njit(cache=True, **options)(function)
-    except RuntimeError:
-        return njit(**options)(function)
+    function.__qualname__ += f"_{_STAMP:08x}"  # which names its files in the cache
+    wrappers = {"no_cfunc_wrapper": True, "no_cpython_wrapper": inner}
+    dispatcher = njit(_nrt=False, error_model="numpy", **wrappers)(function)
+    with suppress(RuntimeError):
+        dispatcher._cache = _Cache(function)
+    return dispatcher
 
 
 def subroutine(function: Callable[..., Any]) -> Callable[..., Any]:
