@@ -2,5 +2,6 @@
 
 from rnnproofs.files.reading import read_model
 from rnnproofs.files.saved import load_saved, save_model
+from rnnproofs.files.series import Series, read_series
 
-__all__ = ["load_saved", "read_model", "save_model"]
+__all__ = ["Series", "load_saved", "read_model", "read_series", "save_model"]
