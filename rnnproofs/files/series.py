@@ -61,6 +61,8 @@ def read_series(source: Any, columns: Columns = None, *, decimal: str | None = N
     columns of data; a bare array gives all of its own. `decimal` is "point" or "comma", for a file
     in which 1,234 could be either. Anything ambiguous or bad raises InputError.
     """
+    if isinstance(source, Series) and not columns:
+        return source
     if decimal not in _MARKS:
         raise InputError(f"--decimal is point or comma, not {shown(decimal)}.")
     name, mark = source_name(source), _MARKS[decimal]
@@ -87,7 +89,8 @@ def _series(
     chosen = chosen or _candidates(layout, timing)
     if not chosen or len(chosen) > 1 and not (wanted or take_all):
         raise InputError(
-            f"it has {'several columns' if chosen else 'no column'} of data. {_offer(layout, timing)}"
+            f"it has {'several columns' if chosen else 'no column'} of data. "
+            + _offer(layout, timing)
         )
     values = np.stack([read_numbers(layout.body, column, decimal) for column in chosen], axis=1)
     order, notes = time_order(layout, timing)

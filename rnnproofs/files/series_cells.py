@@ -24,7 +24,8 @@ _STYLES = {
     ".": re.compile(r"(?:\d*|" + _GROUPED.format("[,' ]") + r")(?:\.\d*)?"),
     ",": re.compile(r"(?:\d*|[1-9]\d{0,2}(?:[.' ]\d{3})+)(?:,\d+)?"),
 }
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+_MONTH = rf"(?:{MONTHS})[a-z]{{0,6}}\.?"
 _DAY = r"\d{1,4}(?:st|nd|rd|th)?"
 CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?"
 _DATE = re.compile(
@@ -32,7 +33,8 @@ _DATE = re.compile(
     r"(?:\d{1,4}[-/]\d{1,4}(?:[-/]\d{1,4})?|\d{1,4}\.\d{1,2}\.\d{1,4}"
     rf"|(?:{_DAY}\.?[-/ ]?)?{_MONTH}(?:[-/, ']{{0,2}}{_DAY}){{1,2}}|\d{{4}}[-/ ]?{_MONTH}"
     r"|\d{4}[-/ :]?[qmw]\d{1,2}|q[1-4][-/ ]?\d{4}|\d{4}年\d{1,2}月(?:\d{1,2}日)?)"
-    rf"(?:(?:t|,? +){CLOCK} ?(?:z|utc|gmt|[-+]\d\d(?::?\d\d)?)?)?|{CLOCK}|\d{{8}}[t ][\d:]{{4,8}}z?",
+    rf"(?:(?:t|,? +){CLOCK} ?(?:z|utc|gmt|[-+]\d\d(?::?\d\d)?)?)?"
+    rf"|{CLOCK}|\d{{8}}[t ][\d:]{{4,8}}z?",
     re.IGNORECASE,
 )
 _INFINITE = re.compile(r"[-+]?(?:inf|infinity|∞)", re.IGNORECASE)

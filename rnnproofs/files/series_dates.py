@@ -80,12 +80,16 @@ def _read(texts: list[str], formats: list[str]) -> Floats:
     cells = np.array(texts, dtype=TEXT)
     for layout in formats:
         left = np.flatnonzero(np.isnan(days))
+        if not len(left):
+            break
         days[left] = _days(pandas.to_datetime(cells[left].tolist(), format=layout, errors="coerce"))
     return days
 
 
 def _days(dates: Any) -> Floats:
-    return (dates.values - np.datetime64("1970-01-01")) / np.timedelta64(1, "D")
+    return (dates.tz_localize(None).to_numpy() - np.datetime64("1970-01-01")) / np.timedelta64(
+        1, "D"
+    )
 
 
 def _period(cell: str) -> float:

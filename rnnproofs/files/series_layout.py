@@ -64,8 +64,9 @@ def find_layout(table: Table) -> Layout:
     # A row with nothing but a remark beside the table is no step; one of empty cells may be.
     empty = (body.cells[:, rows.values] == "").all(axis=1)
     keep = ~empty if rows.key is not None else np.ones(len(empty), dtype=bool)
-    if start:
-        keep &= (body.cells != table.cells[start - 1]).any(axis=1) | empty
+    # Files that were joined repeat their header.
+    for header in table.cells[max(0, start - 3) : start]:
+        keep &= (body.cells != header).any(axis=1) | empty
     body = body if keep.all() else body.take(keep)
     headers = _headers(table, start, rows.values, int(np.median(body.lengths)))
     _check_lengths(body, max(map(len, headers[:1]), default=0))
@@ -106,8 +107,14 @@ class _Rows:
                 f"it has no column of numbers: {table.place(-1)} reads {text}. "
                 "Give a table with one row per time step"
             )
-        ordered = (c for c in self.values if len(self.values) > 1 and _ordered(lower[:, c]))
+        ends = self.values[:1] + self.values[-1:] if len(self.values) > 1 else []
+        ordered = (c for c in ends if _ordered(self.cells[:, c]))
         self.key = next(iter(dates), next(ordered, None))
+        if self.key is not None and not dates:
+            # A column with gaps, such as a year written once for its months, does not mark rows.
+            used = (self.cells[:, self.values] != "").any(axis=1)
+            if (self.cells[used, self.key][2:-1] == "").any():
+                self.key = None
 
     def first(self) -> int:
         """The first row of data."""
@@ -159,7 +166,12 @@ class _Rows:
         """Whether a row with some numbers is faulty data, rather than names or a labelled sum."""
         if self._numbered(row):
             return False
-        return self.key is None or not re.fullmatch(r"\D+", self.cells[row, self.key])
+        if self.key is None:
+            return True
+        key = self.cells[row, self.key]
+        if kind_of(key) is Kind.MISSING:
+            return bool(key) or row < len(self.cells) / 2
+        return bool(re.search(r"\d", key))
 
     def _numbered(self, row: int) -> bool:
         """Whether the row is the header 0, 1, ... that pandas gives to unnamed columns."""

@@ -58,8 +58,8 @@ def time_order(layout: Layout, timing: Timing) -> tuple[Integers, list[str]]:
         if uneven.any():
             notes.append(
                 f"The time steps are uneven: {uneven.sum():,} of {len(steps):,} differ from the "
-                f"usual one. The longest, {steps.max() / usual:.3g} times as long, ends on "
-                f"{stamp(rows[steps.argmax() + 1])}. Each row counts as one step; none was inserted."
+                f"usual one. The longest, {steps.max() / usual:,.1f} times as long, ends on "
+                f"{stamp(rows[steps.argmax() + 1])}. Each row is one step; none was inserted."
             )
     return rows, notes
 

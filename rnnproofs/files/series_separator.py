@@ -72,7 +72,12 @@ def _one_column(sample: list[str], decimal: str | None) -> bool:
     pairs = [line.split(",") for line in values if "," in line]
     others = [line for line in sample[first:] if kind_of(line) is Kind.TEXT and "," in line]
     header = split_line(sample[first - 1], ",") if first else []
-    if not pairs or len(others) > len(pairs) / 10 or len(header) > 1 or len(sample) == 1:
+    if (
+        not any(pair[0] for pair in pairs)
+        or len(others) > len(pairs) / 10
+        or len(header) > 1
+        or len(sample) == 1
+    ):
         return False
     if decimal:
         return decimal == "," or all(re.match(r"\d{3}(?!\d)", pair[1]) for pair in pairs)

@@ -107,7 +107,7 @@ def memory_layout(data: Any) -> Layout:
 
 def _array(data: Any) -> Any:
     if np.ma.isMaskedArray(data):
-        return data.astype(float).filled(np.nan)
+        return np.ma.filled(data.astype(float), np.nan)
     try:
         return np.asarray(data.detach().cpu() if hasattr(data, "detach") else data)
     except (TypeError, ValueError) as error:
@@ -117,4 +117,6 @@ def _array(data: Any) -> Any:
 def _column(values: Any) -> Any:
     """The values as cells. A float's shortest decimal reads back as the same float."""
     array = _array(values)
+    if array.dtype.kind == "c":
+        raise InputError("it holds complex numbers. Give their parts as two columns")
     return (array.astype(float) if array.dtype.kind in "bf" else array).astype(TEXT)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from rnnproofs.files.series_cells import CLOCK, Kind, plain, shown
+from rnnproofs.files.series_cells import CLOCK, MONTHS, Kind, plain, shown
 from rnnproofs.files.series_dates import date_readings
 from rnnproofs.files.series_layout import Layout
 from rnnproofs.files.series_numbers import read_numbers
@@ -31,7 +31,6 @@ _TIME = (
     r"|minutes|seconds|sec|elapsed|frame|iteration|generation"
 )
 _INDEX = r"|#|n|i|k|no|nr|id|idx|index|row|rownames|obs|sample|unnamed \d+"
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
 
 
 @dataclass
@@ -103,7 +102,9 @@ def _values(layout: Layout, column: int) -> Floats | None:
     """A column as numbers, with the names of months counted from 1."""
     if layout.kinds[column] is Kind.TEXT:
         cells = np.strings.lower(layout.body.cells[:, column]).astype("U3")
-        numbers = sum(number * (cells == month) for number, month in enumerate(_MONTHS, 1))
+        numbers = sum(
+            number * (cells == month) for number, month in enumerate(MONTHS.split("|"), 1)
+        )
         return np.asarray(numbers, dtype=float) if np.all(numbers) else None
     with suppress(InputError):
         return read_numbers(layout.body, column)
@@ -127,11 +128,12 @@ def _one_way(values: Floats) -> bool:
 
 def _counts(values: Floats, name: str, first: bool, dated: bool) -> bool:
     """Whether a column that its name does not give away is an index or a time all the same."""
-    steps = _steps(values)
+    steps = _steps(_compact_dates(values) if first and _whole(values) else values)
     if len(steps) < 2 or not ((steps > 0).all() or (steps < 0).all()):
         return False
     step = abs(np.median(steps))
-    even = np.isclose(abs(steps), step, rtol=0.02, atol=0).mean()
+    # Months, counted in days, are as even as they can be.
+    even = (abs(abs(steps) - step) <= (3 if 28 <= step <= 31 else 0.02 * step)).mean()
     if re.fullmatch(rf"{_INDEX}|.*\b(?:{_TIME})\b.*", name):
         return bool(
             even >= 0.8 and (first or step == 1 or name) or first and name and _whole(values)
@@ -140,9 +142,13 @@ def _counts(values: Floats, name: str, first: bool, dated: bool) -> bool:
 
 
 def _compact_dates(values: Floats) -> Floats:
-    """Numbers such as 202012 and 20201231 as days, and any others as they are."""
-    if not _whole(values) or np.isnan(values).any():
+    """Dates that look like numbers (202012, 20201231, 12.2020) on an even scale."""
+    if np.isnan(values).any() or abs(values).max() > 1e8:
         return values
+    if not _whole(values):
+        years = np.round(values % 1 * 1e4, 6)
+        dotted = _whole(years) and 1500 < years.min() <= years.max() < 2200 and values.max() < 13
+        return 12 * years + values // 1 if dotted else values
     for low, padding in ((1e5, "01"), (1e7, "")):
         if 1.5 * low < values.min() and values.max() < 2.2 * low:
             days = date_readings(values.astype(int).astype(TEXT) + padding)[0]
@@ -156,7 +162,10 @@ def _from_calendar(calendar: dict[str, tuple[int, Floats]]) -> tuple[list[int], 
     fields = {
         unit: calendar[unit] for unit in _CALENDAR if unit in calendar and unit not in skipped
     }
-    months = 12 * (fields["year"][1] - 1970) + (fields["month"][1] - 1 if "month" in fields else 0)
+    years = fields["year"][1]
+    # A year is often written only in its first row.
+    years = years[np.maximum.accumulate(np.where(np.isnan(years), 0, np.arange(len(years))))]
+    months = 12 * (years - 1970) + (fields["month"][1] - 1 if "month" in fields else 0)
     starts = np.nan_to_num(months).clip(-1e9, 1e9).astype("datetime64[M]").astype("datetime64[D]")
     days = np.where(np.isnan(months), np.nan, starts.astype(float))
     for unit in fields.keys() - {"year", "month"}:
