@@ -35,6 +35,7 @@ class Suggestion:
 
 
 Solution = dict[str, Suggestion]
+Answer = Solution | Literal["empty", "unknown"]
 
 
 class Relaxation:
@@ -56,7 +57,7 @@ class Relaxation:
         self.is_exact = not opaque
         self.approximated = set().union(*map(variables, opaque))
 
-    def ask(self, cell: Cell, sharp: bool = False) -> Solution | Literal["empty", "unknown"]:
+    def ask(self, cell: Cell, sharp: bool = False) -> Answer:
         """Look for a solution in `cell`. `sharp` adds bounds on the curve that are not linear."""
         constraints = z3.And(self._encoding.formula, *self._bounds(cell, sharp))
         for tactic, share in _ATTEMPTS[2:] if sharp else _ATTEMPTS:

@@ -7,10 +7,10 @@ from itertools import count
 
 from rnnproofs.conjectures.budget import OutOfTimeError
 from rnnproofs.conjectures.cells import PLANE, Cell, Interval
-from rnnproofs.conjectures.relaxation import Relaxation
+from rnnproofs.conjectures.relaxation import Answer, Relaxation, Solution
 from rnnproofs.conjectures.replay import Point
-from rnnproofs.conjectures.terms import VARIABLES
-from rnnproofs.conjectures.witnesses import find_witness, guess_witness
+from rnnproofs.conjectures.terms import ON_ROOT, VARIABLES
+from rnnproofs.conjectures.witnesses import find_witness, guess_witness, near_root
 
 _HEAD_START = 6
 _SHARP_DEPTH = 2
@@ -83,14 +83,22 @@ class _Examiner:
         blamed = names[depth % len(names)] if names else None
         for name in names:
             if not isinstance(answer, str):
-                pinned = pinned.narrowed(name, answer[name].interval)
-                answer = self.relaxation.ask(pinned)
+                pinned, answer = self._pinned(pinned, name, answer)
                 blamed = name if isinstance(answer, str) else blamed
         if not isinstance(answer, str) and (point := find_witness(self.relaxation, cell, answer)):
             return point
         if depth >= _SHARP_DEPTH and self._is_sharply_empty(cell):
             return None
         return cell.halves(blamed, self.relaxation.digits + 10) if blamed else []
+
+    def _pinned(self, cell: Cell, name: str, solution: Solution) -> tuple[Cell, Answer]:
+        """Ask again, with one variable held at its suggested value or at the true fixed point."""
+        if name == "z0" and ON_ROOT in self.relaxation.condition.walk():
+            around_root = cell.narrowed(name, near_root(self.relaxation, solution))
+            if around_root.z0.ends and isinstance(answer := self.relaxation.ask(around_root), dict):
+                return around_root, answer
+        pinned = cell.narrowed(name, solution[name].interval)
+        return pinned, self.relaxation.ask(pinned)
 
     def _is_sharply_empty(self, cell: Cell) -> bool:
         """Try the curved bounds where no cutting helps straight ones: at a cusp and at infinity."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
 VARIABLES = ("theta", "b", "z0")
 CURVES = ("b_l", "b_r", "b_flip")
@@ -24,6 +25,13 @@ class Term:
     kind: str
     parts: tuple["Term", ...] = ()
     value: Fraction = Fraction(0)
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash((self.kind, self.parts, self.value))
 
     @property
     def is_condition(self) -> bool:

@@ -8,7 +8,7 @@ from functools import cache
 from itertools import product
 
 from rnnproofs import scalar
-from rnnproofs.conjectures.cells import Cell, magnitude
+from rnnproofs.conjectures.cells import Cell, Interval, magnitude
 from rnnproofs.conjectures.formulas import formulas
 from rnnproofs.conjectures.relaxation import Relaxation, Solution
 from rnnproofs.conjectures.replay import Point
@@ -40,6 +40,15 @@ def guess_witness(relaxation: Relaxation) -> Point | None:
         if relaxation.budget.left > 0 and point.satisfies(relaxation.condition):
             return point
     return None
+
+
+def near_root(relaxation: Relaxation, solution: Solution) -> Interval:
+    """Give a narrow interval around the fixed point at the suggested theta and b."""
+    point = Point({"z0": Term(scalar.FIXED_POINT)}, relaxation.digits, relaxation.budget)
+    for name in ("theta", "b"):
+        point = point.extended(name, number(solution[name].interval.ends[0]))
+    ends, unit = point.interval(Term("z0")).ends, Fraction(1, 10**relaxation.digits)
+    return Interval(*((round(end / unit) + side) * unit for end, side in zip(ends, (-1, 1))))
 
 
 def _complete(

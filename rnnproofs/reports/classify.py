@@ -25,7 +25,7 @@ COUNTS = {1: "one fixed point", 2: "two fixed points", 3: "three fixed points"}
 
 _BRIEF = 10
 _PLOTTABLE = 1e100
-_HYPOTHESES = {
+HYPOTHESES = {
     "theorem-5": "theta > 1 and b > b_l",
     "theorem-6": "theta > 1 and b = b_l",
     "theorem-7": "theta > 1 and b_r < b < b_l",
@@ -50,7 +50,7 @@ def describe(result: Classification) -> Document:
         [
             Text(headline(result), strong=True),
             *_details(result),
-            Text(f"This is the case of {result.theorem}: {_HYPOTHESES[result.theorem]}."),
+            Text(f"This is the case of {result.theorem}: {HYPOTHESES[result.theorem]}."),
             *figures(result),
             Text(
                 f"Values have {result.digits} certified digits, less any trailing zeros. "

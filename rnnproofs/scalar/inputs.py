@@ -50,8 +50,11 @@ def _fraction(number: Number) -> Fraction | None:
     """Convert, or return None where the exponent alone would exhaust the memory."""
     if isinstance(number, str):
         top, slash, bottom = number.replace("\N{MINUS SIGN}", "-").partition("/")
-        numerator, denominator = _fraction(Decimal(top)), _fraction(Decimal(bottom if slash else 1))
-        return None if numerator is None or denominator is None else numerator / denominator
+        numerator = _fraction(Decimal(top))
+        if not slash or numerator is None:
+            return numerator
+        denominator = _fraction(Decimal(bottom))
+        return None if denominator is None else numerator / denominator
     if isinstance(number, numbers.Rational):
         return Fraction(int(number.numerator), int(number.denominator))
     if isinstance(number, Decimal):

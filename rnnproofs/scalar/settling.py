@@ -15,7 +15,7 @@ from rnnproofs.support import InputError
 
 _SINGLE_STEPS = 10_000
 _MAX_STRIDES = 100_000
-_SLACK = 0.99
+_SLACK = 0.005
 
 
 def settling_step(theta: Number, b: Number, z0: Number, tolerance: Number) -> int | None:
@@ -87,13 +87,13 @@ class _Lap:
             if not step > 2**32 * step.rad():
                 raise ImpreciseError
             if stride > 1:
-                # Every lap that begins in this stretch moves at least `least` (mean value theorem).
+                # Every lap that begins in this stretch moves by `steps` (mean value theorem).
                 stretch = arb(0).union(stride * step)
-                least = (step + (self.slope(z + direction * stretch) - 1) * stretch).lower()
-                if not least > _SLACK * step:
+                steps = step + (self.slope(z + direction * stretch) - 1) * stretch
+                if not abs(steps - step) < _SLACK * step:
                     stride //= 2
                     continue
-                following = z + direction * stride * least
+                following = z + direction * stride * steps.lower()
             z, laps = following, laps + stride
             if laps >= _SINGLE_STEPS:
                 stride *= 2

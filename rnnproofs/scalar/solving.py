@@ -86,12 +86,13 @@ def _search(function: Function, anchor: arb, far: arb, far_sign: int) -> tuple[a
     for _ in range(_MAX_STEPS):
         value, slope = function(u)
         step = (value.mid() / slope.mid()).mid()
-        if not value != 0 or abs(step) < abs(u) * resolution:  # noqa: SIM202 (balls: != is "apart")
+        size, is_positive = abs(step), value > 0
+        if not (is_positive or value < 0) or size < abs(u) * resolution:
             return u, value, slope
-        near, far = (near, u) if far_sign * value > 0 else (u, far)
+        near, far = (near, u) if is_positive == (far_sign > 0) else (u, far)
         u = (u - step).mid()
-        if (near < u < far or far < u < near) and 2.5 * abs(step) < last_step:
-            last_step = abs(step)
+        if (near < u < far or far < u < near) and 5 * size < 2 * last_step:
+            last_step = size
             continue
         if near == anchor:
             fraction, shrink = shrink, shrink * shrink
