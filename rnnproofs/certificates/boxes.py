@@ -50,6 +50,7 @@ class Boxes:
         """Smaller boxes that hold the same solutions, by one sweep over the operations."""
         return self.sweep(boxes)[0]
 
+    @np.errstate(all="ignore")
     def sweep(self, boxes: Floats) -> tuple[Floats, dict[str, Floats]]:
         """The narrowed boxes, and bounds on each group that the unknowns depend on."""
         boxes = boxes.copy()
@@ -94,6 +95,7 @@ def is_inside(boxes: Floats, outer: Floats | Bounds) -> Any:
     return ((outer[0] <= boxes[0]) & (boxes[1] <= outer[1])).all(axis=-1)
 
 
+@np.errstate(all="ignore")
 def inside_any(boxes: Floats, outer: Floats) -> Any:
     """Which boxes lie in at least one of the outer ones, which may be many."""
     inside = np.zeros(boxes.shape[1], dtype=bool)
@@ -101,8 +103,11 @@ def inside_any(boxes: Floats, outer: Floats) -> Any:
         return inside
     small = np.flatnonzero((boxes[1] - boxes[0] <= (outer[1] - outer[0]).max(axis=0)).all(axis=-1))
     for part in np.array_split(small, 1 + len(small) * outer.size // 2**24):
-        near = is_inside(boxes[:, part, None, :1], outer[..., :1])
-        box, other = np.nonzero(near)
+        near = np.ones((len(part), outer.shape[1]), dtype=bool)
+        for axis in range(min(4, outer.shape[-1])):  # a quick sieve
+            near &= boxes[0, part, axis, None] >= outer[0, :, axis].copy()
+            near &= boxes[1, part, axis, None] <= outer[1, :, axis].copy()
+        box, other = np.divmod(np.flatnonzero(near), outer.shape[1])
         inside[part[box[is_inside(boxes[:, part[box]], outer[:, other])]]] = True
     return inside
 

@@ -5,21 +5,29 @@ A step of a round takes over an owed box, by naming a box around it. It tightens
 multipliers and cuts it in two, and whichever halves are not empty are owed in turn.
 """
 
-from typing import Any, NamedTuple, Self
+from collections.abc import Iterable
+from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 
 from rnnproofs.certificates.boxes import is_empty, is_inside
 from rnnproofs.certificates.evidence import insist, pack, unpack
-from rnnproofs.certificates.relaxation import Integers, Relaxation
+from rnnproofs.certificates.relaxation import Integers, Relaxation, Relaxed
 from rnnproofs.networks import Floats
 
 
-class Round(NamedTuple):
-    """Steps that are checked together. The halves of step k are numbered first + 2 k and + 1.
+class Advice(Protocol):
+    """The untrusted choices of a round: a search makes them, and a certificate repeats them."""
 
-    A step whose place is -1 is not cut, and has only its first half.
-    """
+    def bounding(self, relaxed: Relaxed) -> tuple[Integers, Floats]:
+        """Each box's aims and multipliers."""
+
+    def cutting(self, tightened: Floats) -> tuple[Integers, Floats]:
+        """The place and the value at which to cut each box. The place -1 leaves it whole."""
+
+
+class Round(NamedTuple):
+    """Steps that are checked together. The halves of step k are numbered first + 2 k and + 1."""
 
     first: int
     takes: Integers
@@ -28,6 +36,12 @@ class Round(NamedTuple):
     multipliers: Floats
     places: Integers
     cuts: Floats
+
+    def bounding(self, relaxed: Relaxed) -> tuple[Integers, Floats]:
+        return self.aims, self.multipliers
+
+    def cutting(self, tightened: Floats) -> tuple[Integers, Floats]:
+        return self.places, self.cuts
 
     def encode(self) -> dict[str, Any]:
         """The round as JSON data."""
@@ -51,7 +65,7 @@ class Round(NamedTuple):
         insist(steps * aims * rows <= 2**25, "a round of the proof is too large")
         bits = unpack(data["used"], "u1", (-(-steps * aims * rows // 8),))
         used = np.unpackbits(bits, count=steps * aims * rows).view(bool).reshape(steps, aims, rows)
-        multipliers = np.zeros(used.shape)
+        multipliers = np.zeros(used.shape, dtype=np.float32)
         multipliers[used] = unpack(data["multipliers"], "<f4", (np.count_nonzero(used),))
         return cls(
             int(data["first"]),
@@ -73,11 +87,14 @@ class Outcome(NamedTuple):
     halves: Floats
 
 
-def halves_of(
-    relaxation: Relaxation, boxes: Floats, first: int, places: Integers, cuts: Floats
-) -> tuple[Integers, Floats]:
-    """The numbers and the narrowed bounds of the boxes' halves that are not empty."""
-    halves = np.repeat(boxes, 2, axis=1)
+def carry_out(
+    relaxation: Relaxation, first: int, takes: Integers, boxes: Floats, advice: Advice
+) -> Outcome:
+    """Tighten and cut some boxes. This needs no other round, so rounds can be shared out."""
+    relaxed = relaxation.relax(boxes)
+    tightened = relaxation.tightened(relaxed, *advice.bounding(relaxed))
+    places, cuts = advice.cutting(tightened)
+    halves = np.repeat(tightened, 2, axis=1)
     step = np.flatnonzero(places >= 0)
     for half, end, tighter in ((0, 1, np.fmin), (1, 0, np.fmax)):
         where = (end, 2 * step + half, places[step])
@@ -86,15 +103,7 @@ def halves_of(
     present[1::2] &= places >= 0
     narrowed = relaxation.narrowed(halves[:, present])
     alive = ~is_empty(narrowed)
-    return first + np.flatnonzero(present)[alive], narrowed[:, alive]
-
-
-def outcome_of(relaxation: Relaxation, data: dict[str, Any]) -> Outcome:
-    """Carry out an encoded round. It needs no other round, so rounds can be shared out."""
-    steps = Round.decode(data, relaxation.width)
-    tightened = relaxation.tightened(relaxation.relax(steps.boxes), steps.aims, steps.multipliers)
-    halves = halves_of(relaxation, tightened, steps.first, steps.places, steps.cuts)
-    return Outcome(steps.takes, steps.boxes, *halves)
+    return Outcome(takes, boxes, first + np.flatnonzero(present)[alive], narrowed[:, alive])
 
 
 class Cover:
@@ -108,15 +117,22 @@ class Cover:
 
     def accept(self, outcome: Outcome) -> None:
         """Replace the boxes that a round takes over by the halves that it leaves."""
-        for step, number in enumerate(outcome.takes.tolist()):
-            # A more precise arithmetic may have found the box empty already.
-            if (box := self.owed.pop(number, None)) is not None:
-                insist(is_inside(box, outcome.boxes[:, step]), "a step leaves out part of its box")
-        for half, number in enumerate(outcome.numbers.tolist()):
-            insist(number not in self.owed, "two boxes of the proof have the same number")
-            self.owed[number] = outcome.halves[:, half].copy()
+        # A box that is not owed was found empty already, by a more precise arithmetic.
+        taken = [k for k, number in enumerate(outcome.takes.tolist()) if number in self.owed]
+        boxes = self.stacked(outcome.takes[taken].tolist())
+        insist(is_inside(boxes, outcome.boxes[:, taken]), "a step leaves out part of its box")
+        numbers = outcome.numbers.tolist()
+        insist(self.owed.keys().isdisjoint(numbers), "two boxes of the proof have the same number")
+        # The halves come in first, so that the cover is whole even if Ctrl-C strikes here.
+        self.owed.update(zip(numbers, map(np.copy, outcome.halves.swapaxes(0, 1))))
+        for number in set(outcome.takes[taken].tolist()):
+            del self.owed[number]
+
+    def stacked(self, numbers: Iterable[int]) -> Floats:
+        """These owed boxes as one array."""
+        return np.array([self.owed[k] for k in numbers]).reshape(-1, 2, self.width).swapaxes(0, 1)
 
     def remaining(self) -> Floats:
         """The boxes that are owed and not empty."""
-        boxes = np.array(list(self.owed.values())).reshape(-1, 2, self.width).swapaxes(0, 1)
+        boxes = self.stacked(self.owed)
         return boxes[:, ~is_empty(boxes)]

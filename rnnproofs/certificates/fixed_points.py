@@ -8,7 +8,7 @@ import numpy as np
 from rnnproofs.certificates.balls import Balls, Bounds
 from rnnproofs.certificates.boxes import inside_any
 from rnnproofs.certificates.contraction import is_contraction
-from rnnproofs.certificates.cover import Cover, outcome_of
+from rnnproofs.certificates.cover import Cover, Round, carry_out
 from rnnproofs.certificates.enclosures import enclose
 from rnnproofs.certificates.equations import equations_of
 from rnnproofs.certificates.evidence import Rejected, insist, unpack
@@ -47,7 +47,8 @@ def check_fixed_points(closed: Network, evidence: Any, balls: type[Balls]) -> Fi
         cover = Cover(relaxation, _radius(evidence))
         with progress("Checking that no fixed point is missing", len(evidence["rounds"])) as show:
             for done, data in enumerate(evidence["rounds"]):
-                cover.accept(outcome_of(relaxation, data))
+                steps = Round.decode(data, relaxation.width)
+                cover.accept(carry_out(relaxation, steps.first, steps.takes, steps.boxes, steps))
                 show(done + 1)
         return conclude(closed, relaxation, cover, evidence)
     except (LookupError, TypeError, ValueError, OverflowError) as error:

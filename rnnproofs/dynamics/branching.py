@@ -16,40 +16,43 @@ STALLED = 0.85  # a box is cut when a round leaves it this share of its size
 NEGLIGIBLE = 0.01  # a target with this share of the largest blame is not tightened
 NOISE = 1e-13  # below this blame, cutting a box cannot improve its relaxation
 MIX = 0.5
+EAGER = 0.5
 
 
-class Proposal(NamedTuple):
-    """A round, and which of its boxes neither shrank nor can usefully be cut."""
+class Proposal:
+    """The search's advice for one round. It keeps its choices, which become the evidence."""
 
-    steps: Round
-    tightened: Floats
-    stuck: np.ndarray
+    def __init__(self, relaxation: Relaxation, eager: bool) -> None:
+        self.relaxation, self.eager = relaxation, eager
+
+    @np.errstate(all="ignore")
+    def bounding(self, relaxed: Relaxed) -> tuple[Integers, Floats]:
+        """The duals of the linear programs that shrink a target noticeably."""
+        self.boxes, self.blame = relaxed.boxes, _blame(self.relaxation, relaxed)
+        programs = _programs(self.relaxation, relaxed, self.blame)
+        self.aims, self.multipliers = best_multipliers(*programs)
+        return self.aims, self.multipliers
+
+    @np.errstate(all="ignore")
+    def cutting(self, tightened: Floats) -> tuple[Integers, Floats]:
+        """Cut each box that has stopped shrinking, at the place that is most to blame."""
+        boxes, blame = self.boxes, self.blame
+        left = np.nan_to_num((tightened[1] - tightened[0]) / (boxes[1] - boxes[0]), nan=1)
+        weights = blame + 1e-300
+        shrunk = (left * weights).sum(axis=1) / weights.sum(axis=1)
+        places = np.argmax(blame * left**2, axis=1)
+        lower, upper = tightened[:, np.arange(len(places)), places]
+        cuts = _cuts(lower, upper)
+        size = np.maximum(1, np.abs(boxes[..., : self.relaxation.unknowns]).max(axis=(0, 2)))
+        futile = (blame.max(axis=1) < NOISE * size) | ~(upper - lower > 1e-11 * np.abs(cuts))
+        self.stuck = (shrunk > STALLED) & futile & (left.min(axis=1) > 0.5)
+        cut = (shrunk > (EAGER if self.eager else STALLED)) & ~futile
+        self.places, self.cuts = np.where(cut, places, -1), np.where(cut, cuts, 0)
+        return self.places, self.cuts
 
 
 @np.errstate(all="ignore")
-def propose(relaxation: Relaxation, first: int, takes: Integers, owed: Floats) -> Proposal:
-    """The round that takes over these boxes."""
-    boxes = _padded(owed)
-    relaxed = relaxation.relax(boxes)
-    blame = _blame(relaxation, relaxed)
-    aims, multipliers = best_multipliers(*_programs(relaxation, relaxed, blame))
-    tightened = relaxation.tightened(relaxed, aims, multipliers)
-    left = np.nan_to_num((tightened[1] - tightened[0]) / (boxes[1] - boxes[0]), nan=1)
-    weights = blame + 1e-300
-    stalled = (left * weights).sum(axis=1) > STALLED * weights.sum(axis=1)
-    places = np.argmax(blame * left**2, axis=1)
-    steps = np.arange(len(takes))
-    lower, upper = tightened[:, steps, places]
-    cuts = _cuts(relaxation, places, lower, upper)
-    size = np.maximum(1, np.abs(boxes[..., : relaxation.unknowns]).max(axis=(0, 2)))
-    futile = (blame.max(axis=1) < NOISE * size) | ~(upper - lower > 1e-11 * np.abs(cuts))
-    stuck = stalled & futile & (left.min(axis=1) > 0.5)
-    places = np.where(stalled & ~futile, places, -1)
-    steps = Round(first, takes, boxes, aims, multipliers, places, np.where(places < 0, 0, cuts))
-    return Proposal(steps, tightened, stuck)
-
-
-def _padded(boxes: Floats) -> Floats:
+def padded(boxes: Floats) -> Floats:
     """Slightly larger boxes with short mantissas. The margin absorbs another platform's rounding."""
     scale = np.minimum(boxes[1] - boxes[0], np.maximum(np.abs(boxes), 1))
     grid = np.exp2(np.floor(np.log2(scale / 2048 + 4e-15 * np.abs(boxes) + 1e-17)))
@@ -81,7 +84,7 @@ def _programs(
     return (
         matrices * radius,
         ends,
-        np.where(wanted[:, None], goals - shift[..., : len(targets)], -np.inf),
+        np.where(wanted[:, None], goals - shift[..., : len(targets)], np.nan),
     )
 
 
@@ -131,7 +134,7 @@ def _outgoing(relaxation: Relaxation) -> list[Floats]:
     return [np.sqrt(total) for total in squares.values()]
 
 
-def _cuts(relaxation: Relaxation, places: Integers, lower: Floats, upper: Floats) -> Floats:
+def _cuts(lower: Floats, upper: Floats) -> Floats:
     """Where to cut: the middle, but nearer to where an activation of the place bends."""
     middle = np.sinh((np.arcsinh(lower / MIX) + np.arcsinh(upper / MIX)) / 2) * MIX
     return np.nan_to_num(np.clip(middle, -1e30, 1e30))

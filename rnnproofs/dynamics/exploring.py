@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 
 from rnnproofs.certificates import FloatBalls
-from rnnproofs.certificates.cover import Outcome, outcome_of
+from rnnproofs.certificates.cover import Outcome, Round, carry_out
 from rnnproofs.certificates.equations import Equations
 from rnnproofs.certificates.relaxation import Relaxation
 from rnnproofs.certificates.roots import Roots
-from rnnproofs.dynamics.branching import propose
+from rnnproofs.dynamics.branching import Proposal, padded
 from rnnproofs.dynamics.newton import RootList, newton
 from rnnproofs.networks import Floats
 
 ROUND_ENTRIES = 2**18
-SUSPECT = 1e-3  # a box this narrow probably holds a solution
+SUSPECT = 0.1  # a box this narrow probably holds a solution
 
 
 @dataclass
@@ -41,16 +41,20 @@ def explore(
     while stack:
         numbers, owed = zip(*stack[-batch:])
         del stack[-batch:]
-        steps, _, stuck = propose(relaxation, first, np.array(numbers), np.stack(owed, axis=1))
-        data = steps.encode()
-        outcome = outcome_of(relaxation, data)
-        result.rounds.append((data, outcome))
+        takes, wider = np.array(numbers), padded(np.stack(owed, axis=1))
+        advice = Proposal(relaxation, eager=len(numbers) * 32 < batch)
+        outcome = carry_out(relaxation, first, takes, wider, advice)
+        steps = Round(
+            first, takes, wider, advice.aims, advice.multipliers, advice.places, advice.cuts
+        )
+        result.rounds.append((steps.encode(), outcome))
+        stuck = advice.stuck
         halves, stuck = outcome.halves[..., :size], stuck[(outcome.numbers - first) // 2]
         first += 2 * len(numbers)
         unsettled = ~known.holds(halves)
         suspects = halves[:, unsettled & (stuck | ((halves[1] - halves[0]).max(axis=1) < SUSPECT))]
         if suspects.size:
-            known.add(newton(equations, suspects.mean(axis=0), np.array([-np.inf, np.inf])))
+            known.add(newton(equations, suspects.mean(axis=0), np.array([-np.inf, np.inf]), 6))
             unsettled = ~known.holds(halves)
         result.stuck += outcome.numbers[unsettled & stuck].tolist()
         stack += [
@@ -59,5 +63,5 @@ def explore(
         ]
         if monotonic() > deadline:
             break
-    result.roots = known.roots
+    result.roots = Roots(*np.array(known.roots)[:, len(roots.centres) :])
     return result

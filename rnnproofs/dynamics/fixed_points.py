@@ -144,7 +144,7 @@ class FixedPointSearch:
         numbers = [number for number in self._cover.owed if number not in self._taken]
         if not numbers:
             return []
-        boxes = np.stack([self._cover.owed[number] for number in numbers], axis=1)
+        boxes = self._cover.stacked(numbers)
         settled = self._known.holds(boxes) | is_empty(boxes)
         self._taken.update(np.compress(settled, numbers).tolist())
         return np.compress(~settled, numbers).tolist()

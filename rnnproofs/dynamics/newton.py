@@ -10,19 +10,17 @@ from rnnproofs.certificates.equations import Equations
 from rnnproofs.certificates.roots import Roots, batches, krawczyk, near_inverse, repeated
 from rnnproofs.networks import Arrays, Floats, tick
 
-ITERATIONS = 30
-REACHES = (np.inf, *(4.0**-k for k in range(1, 21)))
 TIGHT = 1e-10
 
 
 @np.errstate(all="ignore")
-def newton(equations: Equations, starts: Floats, box: Floats) -> Floats:
+def newton(equations: Equations, starts: Floats, box: Floats, iterations: int = 20) -> Floats:
     """The points to which Newton's method converges from the starts, kept within a box."""
     size = equations.state_size
     identity = np.eye(size)
     jets = Jets(Arrays(equations.weights, in_floats), slope_in_floats, lambda n: np.zeros((1, n)))
     points, found = starts, [starts[:0]]
-    for _ in range(ITERATIONS):
+    for _ in range(iterations):
         image = tick(equations, jets, Jet(points[:, None], identity))[0]
         slopes = np.broadcast_to(identity - image.derivative.mT, (len(points), size, size))
         residual = (points[:, None] - image.value).mT
@@ -57,11 +55,16 @@ class RootList:
         """Certify and list those of these approximate solutions that are new."""
         points = points[~self.holds(np.stack([points, points]))]
         points = points[np.unique(np.round(points, 9) + 0.0, axis=0, return_index=True)[1]]
+        if len(points) == 1 and not len(self):  # perhaps it is alone in all of space
+            self.merge(_certified(self.equations, points, np.inf, attempts=1))
+            points = points[len(self) :]
         for part in batches(*points.shape):
-            self.merge(_certified(self.equations, points[part]))
+            self.merge(_certified(self.equations, points[part], 0.1, attempts=12))
 
     def merge(self, more: Roots) -> None:
         """List those of some certified solutions that are new."""
+        if not len(more.centres):
+            return
         joined = Roots(*np.concatenate([self.roots, more], axis=1))
         self.roots = Roots(*np.array(joined)[:, ~repeated(joined.tight, FloatBalls)])
 
@@ -72,19 +75,23 @@ class RootList:
 
 
 @np.errstate(all="ignore")
-def _certified(equations: Equations, centres: Floats) -> Roots:
+def _certified(equations: Equations, centres: Floats, reach: float, attempts: int) -> Roots:
     """The points that pass Krawczyk's test with room to spare, each with a wide reach."""
-    identity, found = np.eye(equations.state_size), [np.empty((3, 0, equations.state_size))]
-    for reach in REACHES:
-        if not len(centres):
-            break
-        scales = np.maximum(1, np.abs(centres))
-        step, matrices = krawczyk(equations, FloatBalls, centres, reach * scales)
-        step += 0.01 * step.max(axis=1, keepdims=True) + 1e-16 * scales
+    identity, found = np.eye(equations.state_size), []
+    reaches = reach * np.maximum(1, np.abs(centres))
+    for attempt in range(attempts):
+        step, matrices = krawczyk(equations, FloatBalls, centres, reaches)
+        step += 0.01 * step.max(axis=1, keepdims=True) + 1e-16 * np.maximum(1, np.abs(centres))
         radii = (near_inverse(identity - 1.02 * matrices) @ (1.5 * step)[..., None])[..., 0]
         moved = step + 1.01 * (matrices @ radii[..., None])[..., 0]
-        passed = ((radii > 0) & (moved < radii) & (radii < reach * scales / 4)).all(axis=1)
+        passed = ((radii > 0) & (moved < radii) & (radii < reaches / 4)).all(axis=1)
         passed &= radii.max(axis=1) < np.maximum(TIGHT, 3 * step.max(axis=1))
-        found.append(np.stack([centres, radii, reach * scales])[:, passed])
-        centres = centres[~passed]
+        found.append(np.stack([centres, radii, reaches])[:, passed])
+        if passed.all():
+            break
+        # The matrices grow about in proportion to the reach.
+        once = matrices.sum(axis=2, keepdims=True)
+        growth = (matrices @ once).sum(axis=1) / once.sum(axis=1)
+        shrinking = np.fmin(np.fmax(0.7 / growth, 1 / 30), 0.5 / (1 + attempt))
+        centres, reaches = centres[~passed], (reaches * shrinking)[~passed]
     return Roots(*np.concatenate(found, axis=1))
