@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from hypothesis import strategies as st
+from numpy.typing import ArrayLike
 
 from rnnproofs import networks
 from rnnproofs.networks import Floats, Network
@@ -53,6 +54,6 @@ def slopes(
     return gradient_function(network, examples, method, ticks)(flatten(network))[1]
 
 
-def same(left: Floats | float, right: Floats | float) -> bool:
+def same(left: ArrayLike, right: ArrayLike) -> bool:
     """Equal to 1e-10, relative to the largest entry."""
-    return bool(np.abs(left - right).max() <= 1e-10 * max(1, np.abs(right).max()))
+    return bool(np.abs(np.subtract(left, right)).max() <= 1e-10 * max(1, np.abs(right).max()))

@@ -121,3 +121,18 @@ def test_adam_is_pytorchs():
         optimizer.step()
     result = train(network, examples, "bptt", rate=0.01, passes=20)
     np.testing.assert_allclose(flatten(result.best.last), weights.numpy(), atol=1e-12)
+
+
+@pytest.mark.parametrize("decoupled", [True, False])
+def test_the_kalman_filter_fits_many_masked_linear_outputs_by_least_squares(decoupled):
+    wiring = networks.Wiring(5)
+    wiring.group("y", 9, "identity", bias=False)
+    wiring.connect("input", "y")
+    network = wiring.build("y").randomised(0)
+    (example,) = examples_for(network, 300)
+    result = train(network, example, "dekf", passes=1, covariance=1, drift=0, decoupled=decoupled)
+    rows = zip(network.weights["input->y"], result.best.last.weights["input->y"], example.targets.T)
+    for prior, learned, targets in rows:
+        x, y = example.inputs[~np.isnan(targets)], targets[~np.isnan(targets)]
+        expected = np.linalg.solve(x.T @ x + np.eye(5), x.T @ y + prior)
+        np.testing.assert_allclose(learned, expected, atol=1e-12)
