@@ -208,7 +208,7 @@ def test_data_in_memory():
 
 def test_a_real_file_named_example_comes_first(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert read_series("example").rows == 120
+    assert read_series("example").rows == 240
     (tmp_path / "example").write_text("1\n5\n2\n")
     assert read_series("example").rows == 3
 

@@ -1,0 +1,119 @@
+"""Training on one series so that the result holds on the rows after it, with nothing to tune."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from math import inf
+from typing import Any
+
+import numpy as np
+
+from rnnproofs.networks import Network
+from rnnproofs.training.examples import Example
+from rnnproofs.training.gradients import loss, run
+from rnnproofs.training.program import flatten
+from rnnproofs.training.trainer import Training, train
+
+Learn = Callable[..., Training]
+
+EXACT = 1e-9
+"""A loss below this share of the targets' squares is an exact fit."""
+
+# Weight penalties, as multiples of the noise that a linear model leaves, and so fixed priors.
+_PENALTIES = (100.0, 20.0, 4.0, 0.8, 0.1, 0.005)
+_USUAL_PENALTY = 2.0
+_FEWEST_TO_SPLIT = 40
+_FRAGILE = 1.2
+_FAINT = 1e-3
+_LM_PASSES, _LAST_PASSES = 40, 5
+_MOST_FOR_LM = 1000
+
+
+def default_rule(wiring: Network) -> str:
+    """Levenberg-Marquardt, unless the weights are too many for its cubic cost."""
+    return "lm" if len(flatten(wiring)) <= _MOST_FOR_LM else "bptt"
+
+
+def train_untuned(
+    wiring: Network,
+    example: Example,
+    rule: str,
+    restarts: int | None,
+    seed: int,
+    noise: float | None,
+) -> Training:
+    """Train with a weight penalty in proportion to `noise`, or with none if that is None."""
+    count, weights = len(example.inputs), len(flatten(wiring))
+    affordable = 200_000_000 // (count * weights * (weights + 100))
+    restarts = restarts or int(np.clip(affordable, 2, 16 if noise is None else 4))
+    options: dict[str, Any] = {}
+    if rule == "dekf":
+        options = {"covariance": 1 / np.nanvar(example.targets)}
+    elif noise is not None:
+        options = {"decay": _USUAL_PENALTY * noise, "passes": _LM_PASSES if rule == "lm" else None}
+    learn = partial(train, wiring, rule=rule, restarts=restarts, seed=seed, **options)
+    if count < _FEWEST_TO_SPLIT:
+        return learn(example)
+    # Only Levenberg-Marquardt gets far enough down to learn noise through a mild penalty.
+    if rule == "lm" and noise is not None and noise > EXACT:
+        stages = _validated(learn, example, noise)
+    else:
+        stages = _steadied(learn, example)
+    training = next(stages)
+    try:
+        while not training.interrupted and (following := next(stages, None)):
+            training = following
+    except KeyboardInterrupt:
+        return replace(training, interrupted=True)
+    return training
+
+
+def _validated(learn: Learn, example: Example, noise: float) -> Iterator[Training]:
+    """Weaken the penalty while that helps to predict the last fifth of the rows from the rest.
+
+    The best restarts then take a few steps on all the rows. Yields the best so far at each stage.
+    """
+    known = np.flatnonzero(~np.isnan(example.targets).all(axis=1))
+    cut = known[len(known) * 4 // 5]
+    early, late = (
+        Example(example.inputs[:cut], example.targets[:cut]),
+        _scored_from(example, 0, cut),
+    )
+    least, ranked, decay = inf, [], 0.0
+    for penalty in _PENALTIES:
+        training = learn(early, decay=penalty * noise)
+        errors = np.nan_to_num([loss(network, late) for network in training.networks], nan=inf)
+        if not ranked or errors.min() < 0.98 * least:
+            least, decay = errors.min(), penalty * noise
+            ranked = [training.restarts[number] for number in errors.argsort()]
+        yield Training("lm", ranked[0], tuple(ranked), training.interrupted)
+        if errors.min() > 1.15 * least:
+            break
+    for number, restart in enumerate(ranked):
+        training = train(restart.network, example, passes=_LAST_PASSES, decay=decay)
+        ranked[number] = training.best
+        yield Training("lm", ranked[0], tuple(ranked), training.interrupted)
+
+
+def _steadied(learn: Learn, example: Example) -> Iterator[Training]:
+    """Train, and train again if the result works only when it starts at the very first row.
+
+    Least squares can tune an unstable state so that its growth cancels on exactly these rows, and
+    explodes on the next ones. No such trick survives runs that start at several rows.
+    """
+    training = learn(example)
+    yield training
+    count, outputs = len(example.inputs), run(training.network, example.inputs)[0]
+    shifted = [_scored_from(example, count // part, count // 8) for part in (7, 3, 2)]
+    own = sum(np.nansum((outputs[-len(part.inputs) :] - part.targets) ** 2) for part in shifted)
+    allowed = _FRAGILE * own + _FAINT * np.nansum(example.targets**2)
+    if not loss(training.network, shifted) <= allowed:
+        steadier = learn([example, *shifted])
+        yield replace(training, interrupted=True) if steadier.interrupted else steadier
+
+
+def _scored_from(example: Example, start: int, skipped: int) -> Example:
+    """The example from a later row on, without errors for its first rows."""
+    targets = example.targets[start:].copy()
+    targets[:skipped] = np.nan
+    return Example(example.inputs[start:], targets)
