@@ -3,7 +3,7 @@
 Each adds its operations to a sketch, reads the group `source`, and returns its output group.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 from rnnproofs.networks.sketch import Sketch
@@ -18,7 +18,7 @@ class Tensors:
     bias_ih: str | None = None
     bias_hh: str | None = None
     weight_hr: str | None = None
-    peepholes: tuple[str, str, str] | None = None
+    peepholes: tuple[str, str, str] | None = field(default=None, kw_only=True)
 
     @classmethod
     def of_layer(cls, index: int, module: str = "rnn") -> Self:

@@ -79,20 +79,25 @@ def groups(
     first = 0
     for step in network.operations:
         match step:
-            case Affine():
-                parts = [_weighted(arithmetic, weight, values[name]) for weight, name in step.terms]
-                value = reduce(add, parts + [arithmetic.bias(name) for name in step.biases])
+            case Affine() | Copy():
+                value = linear(step, arithmetic, values)
             case Activation():
                 value = arithmetic.activate(step.function, values[step.source])
             case Product():
                 value = values[step.left] * values[step.right]
-            case Copy():
-                value = arithmetic.gather([values[name] for name in step.sources], step.units)
             case Delay():
                 value = arithmetic.gather([state], range(first, first + step.size))
                 first += step.size
         values[step.target] = value
     return values
+
+
+def linear(step: Affine | Copy, arithmetic: Arithmetic, values: Mapping[str, Any]) -> Any:
+    """The result of an affine map or a copy, given the groups that it reads."""
+    if isinstance(step, Copy):
+        return arithmetic.gather([values[name] for name in step.sources], step.units)
+    parts = [_weighted(arithmetic, weight, values[name]) for weight, name in step.terms]
+    return reduce(add, parts + [arithmetic.bias(name) for name in step.biases])
 
 
 def _weighted(arithmetic: Arithmetic, weight: str | int, vector: Any) -> Any:

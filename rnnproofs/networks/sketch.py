@@ -107,7 +107,7 @@ class Sketch:
         self.frozen |= network.frozen
         for step in network.operations:
             if step.target not in given:
-                self.add(_renamed(step, names), network.sizes[step.target])
+                self.add(renamed(step, names), network.sizes[step.target])
         return names
 
     def build(self, output: str) -> Network:
@@ -131,7 +131,8 @@ def needed(
     return live
 
 
-def _renamed(step: Operation, names: Mapping[str, str]) -> Operation:
+def renamed(step: Operation, names: Mapping[str, str]) -> Operation:
+    """The operation with each of its groups under a new name."""
     target = names[step.target]
     match step:
         case Affine():
