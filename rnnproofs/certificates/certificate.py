@@ -2,7 +2,7 @@
 
 import json
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -19,6 +19,7 @@ FORMAT = 1
 KIND = "rnnproofs-certificate"
 MAX_BYTES = 500_000_000
 FINDINGS = tuple(findings_as_json(None, None))
+_PROOF = ("fixed_points", "no_stability", "fate", "settles_after")
 _ENCLOSURES = ("state", "output", "limit", "undecided_regions")
 
 
@@ -26,8 +27,9 @@ _ENCLOSURES = ("state", "output", "limit", "undecided_regions")
 class Certificate:
     """A setting, the findings reported about it as JSON data, and their proof.
 
-    `proof` has the evidence for `fixed_points` and for `fate`, each null if there is none, and in
-    `no_stability` the numbers of the points whose stability it leaves undecided.
+    `proof` has the evidence for `fixed_points` and for `fate`, each null if there is none. One
+    arithmetic may prove more than another, so it also says how much it claims: `settles_after`, and
+    in `no_stability` the numbers of the points whose stability it leaves undecided.
     """
 
     setting: Setting
@@ -62,7 +64,7 @@ class Certificate:
             raise InputError(f'its "kind" is not "{KIND}"')
         if data["format"] != FORMAT:
             raise InputError(f"it has format {data['format']!r}, and this version reads {FORMAT}")
-        proof = {part: data["proof"][part] for part in ("fixed_points", "no_stability", "fate")}
+        proof = {part: data["proof"][part] for part in _PROOF}
         proof["no_stability"] = sorted(map(int, proof["no_stability"]))
         return cls(Setting.decode(data), {name: data[name] for name in FINDINGS}, proof)
 
@@ -83,7 +85,13 @@ class Certificate:
         if self.proof["fate"] is None and self.findings["fate"] is None:
             return None
         start, evidence = self.setting.start, self.proof["fate"]
-        return examiner.destiny(check_fate(examiner.loop, start, examiner.tolerance, evidence))
+        fate = examiner.destiny(check_fate(examiner.loop, start, examiner.tolerance, evidence))
+        claimed, proved = self.proof["settles_after"], fate.settles_after
+        insist(
+            claimed is None or type(claimed) is int and proved is not None and proved <= claimed,
+            f"the forecast is not shown to be settled from step {claimed!r:.40} on",
+        )
+        return replace(fate, settles_after=claimed)
 
     def _census(self, examiner: Examiner) -> Census | None:
         evidence, skipped = self.proof["fixed_points"], set(self.proof["no_stability"])

@@ -71,7 +71,7 @@ def _understood(analysis: Analysis) -> list[str]:
 
 def _estimated_columns(analysis: Analysis) -> dict[str, list[str]]:
     estimates, columns = analysis.estimates, {}
-    if estimates.basins:
+    if estimates.basins and any(estimates.basins.fixed_points):
         shares = estimates.basins.fixed_points
         columns["starts (sampled)"] = ["" if share is None else f"{share:.0%}" for share in shares]
     if any(estimates.settling_times):
@@ -83,21 +83,24 @@ def _estimated_columns(analysis: Analysis) -> dict[str, list[str]]:
 def _sampling(analysis: Analysis) -> list[str]:
     basins, lines = analysis.estimates.basins, []
     if basins:
-        cycle = "" if basins.cycle is None else f"{basins.cycle:.0%} reached the cycle, and "
+        ends = {"a fixed point": sum(filter(None, basins.fixed_points)), "the cycle": basins.cycle}
+        reached = " and ".join(f"{share:.0%} reached {end}" for end, share in ends.items() if share)
         lines.append(
-            f"Of {counted(basins.samples, 'random start')}, {cycle}{basins.elsewhere:.0%} had "
-            f"reached no listed attractor after {basins.steps:,} steps (sampled, not proved)."
+            f"Of {counted(basins.samples, 'random start')}, {reached} within {basins.steps:,} "
+            "steps (sampled, not proved)."
         )
+        lines += ["The rest were slower, or end elsewhere."] * (basins.elsewhere > 0)
     if any(analysis.estimates.settling_times):
         lines.append("Settling is the time in which a small disturbance shrinks a thousandfold.")
     return [" ".join(lines)] if lines else []
 
 
 def _towards_completeness(analysis: Analysis) -> list[str]:
-    census = analysis.census
-    if not census or not census.undecided_regions or analysis.interrupted:
-        return []
-    return [
-        f"A longer --budget than {analysis.budget:g} seconds may complete the list. A region that "
-        "stays undecided may hold a double root or a continuum of fixed points."
-    ]
+    if "fixed-points" in analysis.timed_out:
+        return [f"A longer --budget than {analysis.budget:g} seconds may complete the list."]
+    if analysis.census and analysis.census.undecided_regions and not analysis.interrupted:
+        return [
+            "The search stopped within its budget. A narrow undecided region may hold a double "
+            "root, and a wide one a continuum: try a slightly different weight or input."
+        ]
+    return []

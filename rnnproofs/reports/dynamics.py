@@ -82,18 +82,18 @@ def _draw_states(analysis: Analysis, examiner: Examiner, canvas: "Canvas") -> No
     own = loop.run(analysis.setting.start, _steps(analysis))[0]
     points = np.array([examiner.state_at(point) for point in analysis.fixed_points])
     points = points.reshape(-1, loop.size)
-    others = _other_orbits(examiner, own, points, analysis.seed)
-    own, others = _drawable(own), _drawable(others)
+    own, *others = map(_drawable, [own, *_other_orbits(examiner, own, points, analysis.seed)])
     if loop.size == 1:
-        axes.set(xlabel="state", ylabel="next state")
-        own, *others = (np.hstack([orbit[:-1], orbit[1:]]) for orbit in (own, *others))
-        points = np.tile(points, 2)
+        axes.set(xlabel="step", ylabel="state")
+        points = np.insert(points, 0, len(own), axis=1)
+        orbits = (orbit[: len(own)] for orbit in (own, *others))
+        own, *others = (np.insert(orbit, 0, range(len(orbit)), axis=1) for orbit in orbits)
     elif loop.size == 2:
         axes.set(xlabel="state 1", ylabel="state 2")
     else:
         axes.set(xlabel="principal component 1", ylabel="principal component 2")
-        centre, plane = _principal_plane([own, points, np.vstack(others[:, 5:])])
-        own, others, points = ((states - centre) @ plane for states in (own, others, points))
+        centre, plane = _principal_plane([own, points, np.vstack([orbit[5:] for orbit in others])])
+        own, points, *others = ((states - centre) @ plane for states in (own, points, *others))
     for k, orbit in enumerate(others):
         axes.plot(*orbit.T, color="silver", lw=0.6, label=None if k else "other starts")
     axes.plot(*own.T, ".-", color="C0", lw=0.8, markersize=3, label="forecast")
@@ -140,5 +140,6 @@ def _draw_multipliers(analysis: Analysis, examiner: Examiner, canvas: "Canvas") 
         values = multipliers(examiner.loop, limit[0], len(limit))
         axes.plot(values.real, values.imag, "o", color="C0", mfc="none", ms=8, label="the limit")
     axes.set(xlabel="real part", ylabel="imaginary part")
+    axes.locator_params(nbins=5)
     axes.set_aspect("equal", adjustable="datalim")
     canvas.legend(loc="outside upper center", ncols=3)

@@ -44,12 +44,16 @@ def explanation(analysis: Analysis) -> list[str]:
     if fate.runaway:
         growing = counted(len(fate.runaway), "value")
         lines.append(f"The state has {growing} growing without bound, so it is not at rest itself.")
-    elif not fate.attracting:
-        lines.append("Part of the state never moves from this start. Another may end elsewhere.")
+    elif not fate.attracting and not (analysis.census and analysis.census.contraction):
+        lines.append(
+            "From this very start, part of the state never moves. A nearby start may end elsewhere."
+        )
     if (half_life := analysis.estimates.half_life) is not None and math.isfinite(half_life):
-        pace = "in less than a step" if half_life < 1 else f"every {half_life:.3g} steps"
-        memory = "its start" if analysis.setting.loop == "hold" else "the data"
+        pace = "within a step" if half_life < 1.005 else f"every {half_life:.3g} steps"
+        memory = "its start" if analysis.model.data_range is None else "the data"
         lines.append(f"It forgets {memory}: the distance to the limit halves {pace} (estimate).")
+    if (rests := sum(point.stability == "attracting" for point in points)) > 1:
+        lines.append(f"{rests:,} fixed points attract, so another start can end at another one.")
     return lines + [text for text, _ in _against_data(analysis)]
 
 
@@ -61,7 +65,7 @@ def remedies(analysis: Analysis) -> list[str]:
     if fate.kind == "undecided":
         if movement and movement.diverges:
             return ["Check --scale and the activations. If they are right, the loop is unstable."]
-        if movement and (_is_still(movement, analysis) or (movement.lyapunov or 0) < -1e-3):
+        if "fate" in analysis.timed_out:
             return [f"A longer --budget than {analysis.budget:g} seconds may prove where it ends."]
         return []
     if analysis.setting.loop == "hold":

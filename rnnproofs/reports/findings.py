@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 
 from rnnproofs.certificates.findings import Box, Census, Destiny
 from rnnproofs.certificates.setting import Setting
@@ -25,7 +26,7 @@ def enclosure(lower: float, upper: float, resolution: float = 1e-3) -> str:
     for digits in range(digits_for(upper, resolution), 1, -1):
         if (text := f"{lower:.{digits}g}") == f"{upper:.{digits}g}":
             return text
-    return f"[{lower:.3g}, {upper:.3g}]"
+    return f"[{', '.join(_rounded(lower, upper))}]"
 
 
 def joined(values: Iterable[str], limit: int = SHOWN_VALUES) -> str:
@@ -40,9 +41,15 @@ def output_text(box: Box, setting: Setting) -> str:
     return joined(enclosure(*ends, step) for ends, step in zip(box, setting.tolerance))
 
 
-def region_text(box: Box) -> str:
-    """A box by the range of each coordinate."""
-    return joined(f"{lower:.6g} to {upper:.6g}" for lower, upper in box)
+def region_text(box: Box, inward: bool = False) -> str:
+    """A box by the range of each coordinate, rounded outward or inward."""
+    return joined(" to ".join(_rounded(*ends, inward)) for ends in box)
+
+
+def _rounded(lower: float, upper: float, inward: bool = False) -> list[str]:
+    modes = (ROUND_CEILING, ROUND_FLOOR) if inward else (ROUND_FLOOR, ROUND_CEILING)
+    ends = (Context(6, mode).create_decimal(end) for end, mode in zip((lower, upper), modes))
+    return [f"{float(end):.6g}" for end in ends]
 
 
 def counted(count: int, noun: str) -> str:
@@ -81,19 +88,24 @@ def census_sentence(census: Census) -> str:
     """How many fixed points there are, of which kinds, and whether those are all."""
     kinds = Counter(point.stability for point in census.fixed_points)
     names = {"undecided": "of undecided stability"}
-    split = ", ".join(f"{count:,} {names.get(kind, kind)}" for kind, count in sorted(kinds.items()))
+    split = ", ".join(
+        f"{count:,} " * (len(kinds) > 1) + names.get(kind, kind)
+        for kind, count in sorted(kinds.items())
+    )
     points = counted(kinds.total(), "fixed point") + f" ({split})" * bool(kinds)
     if census.contraction:
         return f"The loop has exactly {points}, and every start reaches it (proved)."
     if census.complete:
         return f"The loop has exactly {points}: the list is proved complete."
-    proved = f"The loop has at least {points}, proved." if kinds else "No fixed point is proved."
+    proved = f"The loop has at least {points}, proved. " * bool(kinds)
+    others = "other" if kinds else "fixed point"
     if census.complete_within and not census.undecided_regions:
+        box = region_text(census.complete_within, inward=True)
         return (
-            f"{proved} There is no other with its state in {region_text(census.complete_within)}. "
+            f"{proved}There is no {others} with its state in {box} (proved). "
             "The state is unbounded, and beyond that box the list is undecided."
         )
-    return f"{proved} Whether there are others is undecided."
+    return f"{proved}Whether there is any {others} is undecided."
 
 
 def census_blocks(
@@ -120,6 +132,6 @@ def census_blocks(
     if regions := [region_text(box) for box in census.undecided_regions]:
         where = "Undecided regions of the state, in which any other fixed point lies"
         if census.complete_within:
-            where += f" if it is within {region_text(census.complete_within)}"
+            where += f" if it is within {region_text(census.complete_within, inward=True)}"
         blocks.append(Section(where, [Items(regions)]))
     return blocks

@@ -61,7 +61,8 @@ class Analysis(Result):
     """A loop's fixed points and its forecast's fate. The half that was not examined is None.
 
     `forecast` has the first steps in float64. `course` is the fate as its checker gave it, with the
-    limit's states, or the reason why it is undecided.
+    limit's states, or the reason why it is undecided. `timed_out` names the halves, "fate" and
+    "fixed-points", that the budget cut short.
     """
 
     command = "analyze"
@@ -77,6 +78,7 @@ class Analysis(Result):
     estimates: Estimates
     budget: float
     seed: int
+    timed_out: frozenset[str]
     interrupted: bool
     proof: dict[str, Any]
 
@@ -119,7 +121,12 @@ class Analysis(Result):
             "tolerance": setting.tolerance,
             "forecast": self.forecast,
         }
-        rest = {"estimates": self.estimates, "notes": self.notes, "interrupted": self.interrupted}
+        rest = {
+            "estimates": self.estimates,
+            "timed_out": sorted(self.timed_out),
+            "notes": self.notes,
+            "interrupted": self.interrupted,
+        }
         return as_json(context) | findings_as_json(self.census, self.fate) | as_json(rest)
 
     def __repr__(self) -> str:

@@ -26,10 +26,10 @@ def estimate(analysis: Analysis, examiner: Examiner, seconds: float) -> Estimate
         )
     if fate is None:
         return Estimates(settling_times=times)
+    half_life = movement = None
     if limit is None:
-        half_life, movement = None, _movement(examiner, seconds)
-    else:
-        movement = None
+        movement = _movement(examiner, seconds)
+    elif fate.attracting or fate.runaway:
         half_life = estimates.forgetting(loop, limit[0], len(limit), fate.runaway).half_life
     return Estimates(half_life, movement, _basins(analysis, examiner, resting, seconds), times)
 

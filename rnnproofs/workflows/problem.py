@@ -128,8 +128,8 @@ def _loop(model: Model, loop: str | None, window: int | None, held: bool) -> tup
         raise InputError(f"The hold loop needs --input, with {inputs} value(s) to hold.")
     if loop != "hold" and outputs > inputs > 0 and outputs % inputs == 0:
         raise InputError(
-            f"The loop cannot be closed: the head gives {outputs} outputs for {inputs} input(s), as "
-            "a head that emits many steps at once does. Only one-step forecasts are modelled; "
+            f"The loop cannot be closed: the head gives {outputs} outputs for {inputs} input(s), "
+            "like one that emits many steps at once. Only one-step forecasts are modelled; "
             "--loop hold --input VALUES analyses the network without feeding it back."
         )
     if loop == "window" and window is None:
@@ -166,9 +166,7 @@ def _with_scaling(model: Model, scale: str | None, history: Floats | None) -> Mo
     if scale == "none":
         return replace(model, scaling=None)
     if model.network.inputs != model.network.outputs:
-        raise InputError(
-            "--scale applies to a model whose outputs are its inputs' next values. Use --scale none."
-        )
+        raise InputError("--scale needs a model with as many outputs as inputs. Give --scale none.")
     return replace(model, scaling=scaling_of(scale, history, model.network.inputs))
 
 

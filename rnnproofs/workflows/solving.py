@@ -12,6 +12,7 @@ import numpy as np
 from rnnproofs.certificates import FloatBalls
 from rnnproofs.certificates.fate import Fate
 from rnnproofs.certificates.findings import Census, Examiner
+from rnnproofs.certificates.window import WindowPoints
 from rnnproofs.dynamics.fate import prove_fate
 from rnnproofs.dynamics.fixed_points import FixedPointSearch
 from rnnproofs.dynamics.window import prove_window_points
@@ -20,6 +21,7 @@ from rnnproofs.workflows.estimating import estimate
 from rnnproofs.workflows.problem import Problem
 
 FIRST_STEPS = 10
+LEAST_REACH = 16.0  # How far an unbounded window is searched, in the model's units.
 # The shares of the budget by which each stage must end. Estimates get what is left, up to a limit.
 NEWTON_ENDS, FATE_ENDS, PROOFS_END = 0.25, 0.75, 0.95
 ESTIMATE_SECONDS = 0.25, 2.0
@@ -31,8 +33,13 @@ def solve(problem: Problem, executor: Executor | None = None) -> Analysis:
     with run.interruptible():
         run.search(executor)
     census, examiner = run.census(), run.examiner
+    if census and not census.undecided_regions:
+        run.timed_out.discard("fixed-points")
     points = census.fixed_points if census else ()
-    open_points = [k for k, point in enumerate(points) if point.stability == "undecided"]
+    claims = {
+        "no_stability": [k for k, point in enumerate(points) if point.stability == "undecided"],
+        "settles_after": run.fate.settles_after if run.fate else None,
+    }
     analysis = Analysis(
         model=problem.model,
         setting=problem.setting,
@@ -40,17 +47,18 @@ def solve(problem: Problem, executor: Executor | None = None) -> Analysis:
         notes=problem.notes,
         forecast=examiner.forecast(FIRST_STEPS),
         census=census,
-        fate=run.fate and examiner.destiny(run.fate),
+        fate=examiner.destiny(run.fate) if run.fate else None,
         course=run.fate,
         estimates=Estimates(),
         budget=problem.budget,
         seed=problem.seed,
+        timed_out=frozenset(run.timed_out),
         interrupted=False,
-        proof=run.proof | {"no_stability": open_points},
+        proof=run.proof | claims,
     )
     if not run.interrupted:
         with run.interruptible():
-            seconds = np.clip((1 - PROOFS_END) * problem.budget, *ESTIMATE_SECONDS)
+            seconds = np.clip(run.deadline(1) - monotonic(), *ESTIMATE_SECONDS)
             return replace(analysis, estimates=estimate(analysis, examiner, seconds))
     return replace(analysis, interrupted=True)
 
@@ -67,7 +75,8 @@ class _Run:
         self.roots: FixedPointSearch | None = None
         if problem.only != "fate" and not problem.window:
             self.roots = FixedPointSearch(problem.setting.closed, seed=problem.seed)
-        self.window_points: Any = None
+        self.window_points: WindowPoints | None = None
+        self.timed_out: set[str] = set()
 
     @property
     def interrupted(self) -> bool:
@@ -92,17 +101,22 @@ class _Run:
             self.proof["fate"], self.fate = prove_fate(
                 self.loop, start, self.examiner.tolerance, deadline
             )
+            if not self.fate.limit and monotonic() >= deadline:
+                self.timed_out.add("fate")
         if only == "fate" or self.interrupted:
             return
+        deadline = self.deadline(PROOFS_END)
         if self.roots:
-            self.roots.complete(self.deadline(PROOFS_END), executor)
+            self.roots.complete(deadline, executor)
         else:
             self.proof["fixed_points"], self.window_points = prove_window_points(
-                self.loop, self.deadline(PROOFS_END)
+                self.loop, deadline, reach=max(LEAST_REACH, 4 * np.abs(start).max())
             )
+        if monotonic() >= deadline:
+            self.timed_out.add("fixed-points")
 
     def census(self) -> Census | None:
         if self.roots:
             self.proof["fixed_points"] = self.roots.evidence()
             return self.examiner.census(self.roots.findings())
-        return self.window_points and self.examiner.census(self.window_points)
+        return self.examiner.census(self.window_points) if self.window_points else None

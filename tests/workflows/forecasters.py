@@ -21,10 +21,12 @@ BISTABLE = elman([[2.0, 0.1], [0.0, 0.5]], bias=[0.1, 0.2], entering=0.1, head=[
 SWINGING = elman(-2.0, bias=0.3)
 ROTATING = elman(1.3 * np.array([[np.cos(0.3), -np.sin(0.3)], [np.sin(0.3), np.cos(0.3)]]), 0.01)
 WINDOWED = elman(0.4, bias=0.05, entering=1.5)
-CARRY = {"loop": "carry", "activation": "tanh"}
+# No test comes near this budget, so none depends on the machine's speed.
+TANH = {"activation": "tanh", "budget": 600}
+CARRY = {"loop": "carry", **TANH}
 WINDOW = {
     "window": 3,
-    "activation": "tanh",
+    **TANH,
     "series": [12.0, 30, 18, 26, 28],
     "scale": "minmax=-1:1",
 }

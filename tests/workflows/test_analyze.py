@@ -16,13 +16,14 @@ from tests.workflows.forecasters import (
     CARRY,
     ROTATING,
     SWINGING,
+    TANH,
     WINDOW,
     WINDOWED,
     elman,
     saved,
 )
 
-OPTIONS = ("--loop", "carry", "--activation", "tanh")
+OPTIONS = ("--loop", "carry", "--activation", "tanh", "--budget", 600)
 
 
 def assert_fate_matches_simulation(result):
@@ -83,20 +84,20 @@ def test_the_output_begins_with_what_was_understood(tmp_path):
 
 
 def test_a_held_input_gives_each_rest_state_its_settling_time():
-    result = rnnproofs.analyze(BISTABLE, input=[0.5], activation="tanh")
+    result = rnnproofs.analyze(BISTABLE, input=[0.5], **TANH)
     assert [time is not None for time in result.estimates.settling_times] == [True, False, True]
     assert "The output settles at" in str(result)
 
 
 def test_a_forecast_that_keeps_moving_is_described_and_not_proved():
-    result = rnnproofs.analyze(ROTATING, **CARRY, budget=5)
+    result = rnnproofs.analyze(ROTATING, **CARRY)
     assert result.fate.kind == "undecided" and result.fate.limit == ()
     assert "keeps moving" in str(result) and "No fixed point attracts (proved)" in str(result)
 
 
 @pytest.mark.parametrize(("weights", "options"), [(BISTABLE, CARRY), (WINDOWED, WINDOW)])
 def test_no_budget_is_never_a_wrong_answer(weights, options):
-    result = rnnproofs.analyze(weights, **options, budget=0)
+    result = rnnproofs.analyze(weights, **options | {"budget": 0})
     assert len(result.fixed_points) == 3 or not result.complete
     assert rnnproofs.recheck(result.certificate).accepted
 

@@ -12,11 +12,11 @@ import pytest
 
 import rnnproofs
 from tests.command import run
-from tests.workflows.forecasters import BISTABLE, CARRY, SWINGING, WINDOW, WINDOWED
+from tests.workflows.forecasters import BISTABLE, CARRY, SWINGING, TANH, WINDOW, WINDOWED
 
 CASES = {
     "carry": (BISTABLE, CARRY),
-    "hold": (BISTABLE, {"input": 0.25, "activation": "tanh"}),
+    "hold": (BISTABLE, {"input": 0.25, **TANH}),
     "cycle": (SWINGING, CARRY),
     "window": (WINDOWED, WINDOW),
 }
@@ -87,6 +87,12 @@ def test_a_genuine_certificate_is_accepted(genuine):
 def test_a_changed_certificate_is_rejected(genuine, place, change):
     finished = run("recheck", changed(genuine, place, change))
     assert finished.exit_code == 1 and finished.stdout.startswith("Rejected")
+
+
+def test_an_earlier_step_claimed_in_both_places_is_rejected(genuine):
+    path = changed(genuine, ["fate", "settles_after"], lambda step: step - 1)
+    path = changed(path, ["proof", "settles_after"], lambda step: step - 1)
+    assert "not shown to be settled" in rnnproofs.recheck(path).reason
 
 
 def test_an_incomplete_list_cannot_be_called_complete(tmp_path):
