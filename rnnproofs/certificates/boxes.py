@@ -1,8 +1,5 @@
 """Boxes that bound the unknowns and the input of every activation and product."""
 
-from collections.abc import Mapping
-from functools import reduce
-from operator import add
 from typing import Any
 
 import numpy as np
@@ -12,8 +9,8 @@ from rnnproofs.certificates.balls import Balls, Bounds
 from rnnproofs.certificates.bands import product_band
 from rnnproofs.certificates.enclosures import BallArithmetic
 from rnnproofs.certificates.equations import Equations
-from rnnproofs.networks import Activation, Affine, Arithmetic, Arrays, Copy, Floats, Product
-from rnnproofs.networks.evaluate import _weighted as weighted
+from rnnproofs.networks import Activation, Affine, Arrays, Copy, Floats, Product
+from rnnproofs.networks.evaluate import linear
 
 
 class Boxes:
@@ -75,14 +72,6 @@ class Boxes:
         for delay in self.equations.delays:
             _intersect(found[delay.target], found[delay.source])
         return boxes, found
-
-
-def linear(step: Affine | Copy, arithmetic: Arithmetic, values: Mapping[str, Any]) -> Any:
-    """The result of an affine map or a copy."""
-    if isinstance(step, Copy):
-        return arithmetic.gather([values[name] for name in step.sources], step.units)
-    parts = [weighted(arithmetic, weight, values[name]) for weight, name in step.terms]
-    return reduce(add, parts + [arithmetic.bias(name) for name in step.biases])
 
 
 def is_empty(boxes: Floats) -> Any:

@@ -11,8 +11,7 @@ from graphlib import TopologicalSorter
 from itertools import product
 
 from rnnproofs.networks import Activation, Affine, Copy, Delay, Network, Operation, Product
-from rnnproofs.networks.sketch import _renamed as renamed
-from rnnproofs.networks.sketch import needed
+from rnnproofs.networks.sketch import needed, renamed
 
 Polynomial = dict[tuple[str, ...], int]
 Steps = dict[str, Operation]
@@ -65,11 +64,12 @@ def _solve_gate(steps: Steps, state: str) -> None:
         return
     ungated = {factors: count for factors, count in terms.items() if gate.target not in factors}
     if terms == _times(ungated, {(): 1, (gate.target,): -1}):
-        solution = _built(steps, f"{state}.solved", ungated)
+        terms = ungated
     else:
-        gain, solution = f"{state}.gain", f"{state}.solved"
+        gain = f"{state}.gain"
         steps[gain] = Activation(gain, gate.source, "gain")
-        steps[solution] = Product(solution, _built(steps, f"{state}.rest", terms), gain)
+        terms = _times(terms, {(gain,): 1})
+    solution = _built(steps, f"{state}.solved", terms)
     steps[state] = replace(delay, source=solution)
     others = [step for step in steps.values() if isinstance(step, Delay) and step.target != state]
     if others and state not in needed(_in_order(steps), [solution]):
@@ -102,7 +102,10 @@ def _times(left: Polynomial, right: Polynomial) -> Polynomial:
 def _built(steps: Steps, name: str, polynomial: Polynomial) -> str:
     """Add the operations that compute a polynomial, and return the group that holds it."""
     terms: list[tuple[str | int, str]] = []
-    for (group, *factors), count in polynomial.items():
+    gates = {s.target for s in steps.values() if isinstance(s, Activation) and s.function != "tanh"}
+    for monomial, count in polynomial.items():
+        # Multiplying the positive factors first gives the tighter relaxation.
+        group, *factors = sorted(monomial, key=lambda factor: factor not in gates)
         for factor in factors:
             target = f"({group}*{factor})"
             steps[target], group = Product(target, group, factor), target

@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 
 from rnnproofs.certificates.balls import Balls
 from rnnproofs.certificates.bands import activation_band, product_band, slopes_for
-from rnnproofs.certificates.boxes import Boxes, linear
+from rnnproofs.certificates.boxes import Boxes
 from rnnproofs.certificates.enclosures import Jet, Jets
 from rnnproofs.certificates.equations import Equations
 from rnnproofs.networks import Activation, Affine, Copy, Floats, Product
+from rnnproofs.networks.evaluate import linear
 from rnnproofs.networks.sketch import needed
 
 Integers = NDArray[np.int64]
@@ -131,14 +132,10 @@ class Relaxation(Boxes):
             (a, b), (c, d) = inputs
             choices = [np.stack([c / 2 + d / 2, c, d, c, d]), np.stack([a / 2 + b / 2, a, b, b, a])]
         slopes, parts = [], []
-        for name, choice, (lower, upper) in zip(step.reads, choices, inputs):
+        for name, choice in zip(step.reads, choices):
             error, finite = self._finite(forms[name].value)
-            low, high = error.bounds()
-            # A form whose error exceeds its group's range is worse than a constant. It fades out
-            # gradually, so that both arithmetics choose almost the same slopes.
-            worth = np.clip(FADE - (high - low) / (upper - lower + 1e-12), 0, 1)
-            faded = (choice if several else choice[:1]) * worth
-            slopes.append(np.where(finite & (np.abs(faded) < STEEPEST), faded, 0))
+            chosen = choice if several else choice[:1]
+            slopes.append(np.where(finite & (np.abs(chosen) < STEEPEST), chosen, 0))
             parts.append(Jet(error, forms[name].derivative))
         if isinstance(step, Activation):
             low, high = activation_band(self.balls, step.function, slopes[0], *inputs[0])
@@ -163,6 +160,3 @@ class Relaxation(Boxes):
 
     def _joined(self, parts: list[Balls], count: int, height: int) -> Balls:
         return self.balls.concatenate([p.broadcast_to((count, height, p.shape[-1])) for p in parts])
-
-
-FADE = 2.0

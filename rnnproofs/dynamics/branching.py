@@ -1,21 +1,16 @@
 """One round of branch and bound: tighten some boxes by linear programs, and cut those that stall."""
 
-from collections import defaultdict
-from typing import NamedTuple
-
 import numpy as np
 
-from rnnproofs.certificates.bands import in_floats
-from rnnproofs.certificates.cover import Round
 from rnnproofs.certificates.relaxation import Integers, Relaxation, Relaxed
 from rnnproofs.dynamics.simplex import best_multipliers
 from rnnproofs.networks import Activation, Affine, Copy, Floats, Product
 
-WORTHWHILE = 0.03  # a bound is kept only if it removes this share of its interval
+WORTHWHILE = 0.025  # a bound is kept only if it removes this share of its interval
 STALLED = 0.85  # a box is cut when a round leaves it this share of its size
-NEGLIGIBLE = 0.01  # a target with this share of the largest blame is not tightened
+NEGLIGIBLE = 0.002  # a target with this share of the largest blame is not tightened
 NOISE = 1e-13  # below this blame, cutting a box cannot improve its relaxation
-MIX = 0.5
+MIX = 2
 EAGER = 0.5
 
 
@@ -120,7 +115,7 @@ def _blame(relaxation: Relaxation, relaxed: Relaxed) -> Floats:
     return np.concatenate([blamed[name] for name in relaxation.places], axis=1)
 
 
-PROD = 0.5
+PROD = 0
 
 
 def _outgoing(relaxation: Relaxation) -> list[Floats]:
