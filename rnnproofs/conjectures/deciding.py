@@ -1,7 +1,6 @@
 """A conjecture holds if no admitted point lies where the classification says that it fails."""
 
 import math
-import re
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
@@ -10,37 +9,20 @@ from rnnproofs import scalar
 from rnnproofs.conjectures import facts
 from rnnproofs.conjectures.budget import Budget, OutOfTimeError
 from rnnproofs.conjectures.cells import Cell, Interval
+from rnnproofs.conjectures.conclusions import failures
 from rnnproofs.conjectures.parser import parse
 from rnnproofs.conjectures.relaxation import Relaxation
-from rnnproofs.conjectures.search import Survey, survey
-from rnnproofs.conjectures.terms import (
-    CURVES,
-    ON_ROOT,
-    VARIABLES,
-    Term,
-    both,
-    domains,
-    guarded,
-    negation,
-)
-from rnnproofs.support import InputError, progress
+from rnnproofs.conjectures.search import survey
+from rnnproofs.conjectures.terms import CURVES, VARIABLES, Term, both, domains, guarded
+from rnnproofs.support import InputError
 
 Region = dict[str, tuple[str | None, str | None]]
 """Closed bounds on each variable, written exactly; None for no bound."""
 
-_SOLUTIONS = {
-    1: "theta <= 1 or abs(b) > b_l",
-    2: "theta > 1 and abs(b) == b_l",
-    3: "theta > 1 and abs(b) < b_l",
-}
-_CYCLE = "theta < -1 and abs(b) < b_flip"
-_COUNTING = ("theorem-2", "theorem-3", "theorem-4")
-_FATES = (*(f"theorem-{n}" for n in range(5, 12)), "theorem-12/sharp")
-
 
 @dataclass(frozen=True)
 class Decision:
-    """The verdict, with a replayed `witness` if refuted and if proved an admitted `example`.
+    """The verdict, with a replayed `witness` if refuted, and if proved an admitted `example`.
 
     `cells` counts the boxes shown to hold no counterexample, and `rests_on` lists claims by id.
     """
@@ -53,6 +35,7 @@ class Decision:
     cells: int = 0
     rests_on: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    interrupted: bool = False
 
 
 def decide(given: str, then: str, budget: float) -> Decision:
@@ -61,34 +44,25 @@ def decide(given: str, then: str, budget: float) -> Decision:
         raise InputError('Give the condition and the conclusion as text, such as "theta > 1".')
     if not isinstance(budget, int | float) or not 0 < budget < math.inf:
         raise InputError(f"The budget must be a positive number of seconds, not {budget!r}.")
-    condition = parse(given)
-    failures, theorems = _failures(then)
-    curves = [curve for curve in CURVES if curve in condition.kinds()]
-    admitted = both(*domains(Term("sum", tuple(map(Term, curves)))), guarded(condition))
     clock = Budget(budget)
+    with clock.ended_by_interrupt():
+        return _decide(parse(given), *failures(then), clock)
 
-    def search(*conditions: Term) -> Survey:
-        with progress("Deciding", budget) as report:
-            return survey(
-                [Relaxation(each, clock) for each in conditions],
-                free_start="z0" not in condition.kinds(),
-                tick=lambda: report(budget - clock.left),
-            )
 
-    def undecided(found: Survey, question: str) -> Decision:
-        remedy = "Try a larger budget, or a simpler or bounded condition."
-        if clock.left > 0:
-            remedy = "Any such point cannot be written down exactly. Loosen the condition a little."
-        region = _region(found.open_cells)
-        return Decision("undecided", open_region=region, reason=f"{question} {remedy}")
-
-    against = search(*(both(admitted, failure) for failure in failures))
+def _decide(
+    condition: Term, failing: list[Term], theorems: tuple[str, ...], budget: Budget
+) -> Decision:
+    curves = [Term(curve) for curve in CURVES if curve in condition.kinds()]
+    admitted = both(*(bound for curve in curves for bound in domains(curve)), guarded(condition))
+    free_start = "z0" not in condition.kinds()
+    against = survey([both(admitted, failure) for failure in failing], free_start, budget)
     if against.point:
         return Decision("refuted", witness=against.point.written(), rests_on=theorems)
     if against.open_cells:
-        return undecided(against, "A counterexample was neither found nor ruled out.")
-    inside = search(admitted)
-    if inside.point or (inside.open_cells and _is_solvable(admitted, clock)):
+        question = "A counterexample was neither found nor ruled out."
+        return _undecided(question, against.open_cells, budget)
+    inside = survey([admitted], free_start, budget)
+    if inside.point or (inside.open_cells and _is_solvable(admitted, budget)):
         return Decision(
             "proved",
             example=inside.point.written() if inside.point else None,
@@ -98,22 +72,9 @@ def decide(given: str, then: str, budget: float) -> Decision:
         )
     if inside.open_cells:
         question = "There is no counterexample, but no point that meets the condition was found."
-        return undecided(inside, question)
+        return _undecided(question, inside.open_cells, budget)
     cause = "Nothing satisfies the condition, so there is nothing to prove."
     raise InputError(" ".join([cause, *_restrictions(condition), "Check its signs and bounds."]))
-
-
-def _restrictions(condition: Term) -> tuple[str, ...]:
-    """Say how the condition admits less than it may seem to."""
-    kinds = condition.kinds()
-    has_root = any(term.kind == "power" and not term.parts[1].is_whole for term in condition.walk())
-    notes = {
-        "Naming b_l or b_r admits only theta >= 1.": kinds & {"b_l", "b_r"},
-        "Naming b_flip admits only theta <= -1.": "b_flip" in kinds,
-        "A comparison that divides by zero admits no point.": "inverse" in kinds,
-        "A power admits no negative base, unless its exponent is a whole constant.": has_root,
-    }
-    return tuple(note for note, applies in notes.items() if applies)
 
 
 def _is_solvable(condition: Term, budget: Budget) -> bool:
@@ -124,35 +85,51 @@ def _is_solvable(condition: Term, budget: Budget) -> bool:
     return False
 
 
-def _failures(then: str) -> tuple[list[Term], tuple[str, ...]]:
-    """Give the conditions under which the conclusion fails, and the theorems that say so."""
-    cycle = parse(_CYCLE)
-    if then.strip() == "converges":
-        off_root = Term("or", (parse("abs(z0) >= 1"), guarded(negation(ON_ROOT))))
-        return [both(guarded(cycle), off_root)], _FATES
-    if then.strip() == "oscillates":
-        return [guarded(negation(cycle)), guarded(both(cycle, ON_ROOT))], _FATES
-    if count := re.fullmatch(r"\s*solutions\s*==\s*([0-9]{1,9})\s*", then):
-        return [guarded(negation(parse(_SOLUTIONS.get(int(count[1]), "0 > 1"))))], _COUNTING
-    raise InputError(
-        f"The conclusion {then[:60]!r} is not understood. "
-        "Write converges, oscillates, or solutions == K with a whole number K."
+def _restrictions(condition: Term) -> tuple[str, ...]:
+    """Say how the condition admits less than it may seem to."""
+    kinds = condition.kinds()
+    has_root = any(term.kind == "power" and not term.parts[1].is_whole for term in condition.walk())
+    notes = {
+        "Naming b_l or b_r admits only theta >= 1.": kinds & {"b_l", "b_r"},
+        "Naming b_flip admits only theta <= -1.": "b_flip" in kinds,
+        "A comparison admits no point at which it divides by zero.": "inverse" in kinds,
+        "A power admits no negative base, unless its exponent is a whole constant.": has_root,
+    }
+    return tuple(note for note, applies in notes.items() if applies)
+
+
+def _undecided(question: str, cells: tuple[Cell, ...], budget: Budget) -> Decision:
+    if budget.interrupted:
+        cause = "The search was interrupted."
+    elif budget.left > 0:
+        cause = (
+            "Such a point may have no formula, or be out of range. Loosen the condition a little."
+        )
+    else:
+        cause = "The budget ran out. Try a larger one, or a simpler or bounded condition."
+    return Decision(
+        "undecided",
+        open_region=tuple(
+            {name: _bounds(box[name]) for name in VARIABLES} for box in _merged(cells)
+        ),
+        reason=f"{question} {cause}",
+        interrupted=budget.interrupted,
     )
 
 
-def _region(cells: tuple[Cell, ...]) -> tuple[Region, ...]:
-    """Join the cells whose theta intervals touch, and bound each group."""
-    groups: list[Cell] = []
+def _merged(cells: tuple[Cell, ...]) -> list[Cell]:
+    """Replace each run of cells whose theta intervals touch by one box around them."""
+    boxes: list[Cell] = []
     for cell in sorted(cells, key=lambda cell: (cell.theta.lower is not None, cell.theta.lower)):
-        if groups and groups[-1].theta.meets(cell.theta):
-            last = groups.pop()
+        if boxes and boxes[-1].theta.meets(cell.theta):
+            last = boxes.pop()
             cell = Cell(*(last[name].joined(cell[name]) for name in VARIABLES))
-        groups.append(cell)
+        boxes.append(cell)
+    return boxes
 
-    def bounds(interval: Interval) -> tuple[str | None, str | None]:
-        lower, upper = (
-            None if end is None else scalar.written(end) for end in (interval.lower, interval.upper)
-        )
-        return lower, upper
 
-    return tuple({name: bounds(group[name]) for name in VARIABLES} for group in groups)
+def _bounds(interval: Interval) -> tuple[str | None, str | None]:
+    lower, upper = (
+        None if end is None else scalar.written(end) for end in (interval.lower, interval.upper)
+    )
+    return lower, upper

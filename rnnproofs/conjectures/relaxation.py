@@ -19,7 +19,7 @@ from rnnproofs.conjectures.balls import fraction, outline, span_over
 from rnnproofs.conjectures.budget import Budget
 from rnnproofs.conjectures.cells import Cell, Interval
 from rnnproofs.conjectures.encoding import Encoding
-from rnnproofs.conjectures.terms import ARTANH, CURVES, VARIABLES, Term, length, variables
+from rnnproofs.conjectures.terms import ARTANH, CURVES, ON_ROOT, VARIABLES, Term, length, variables
 
 _MAX_DIGITS = 2_500
 # Each solver manages some questions that stall the other. The numbers are shares of the budget.
@@ -50,9 +50,10 @@ class Relaxation:
         sizes = (length(term.value) for term in set(condition.walk()) if term.kind == "number")
         self.digits = min(20 + sum(sizes), _MAX_DIGITS)
         self.has_curve = not condition.kinds().isdisjoint(CURVES)
+        self.is_on_root = ON_ROOT in condition.walk()
         self._has_artanh = ARTANH in condition.kinds()
         self._encoding = Encoding(condition)
-        self._curve = cache(self._curve_bounds)
+        self._curve, self._artanh = cache(self._curve_bounds), cache(self._artanh_bounds)
         opaque = [t for t in condition.walk() if t.is_transcendental or t.kind in (*CURVES, ARTANH)]
         self.is_exact = not opaque
         self.approximated = set().union(*map(variables, opaque))
@@ -85,12 +86,8 @@ class Relaxation:
             yield from self._within(unknowns[name], cell[name])
         if self.has_curve:
             yield self._curve(cell.theta, sharp)
-        if self._has_artanh and (side := cell.z0.side(0)):
-            span = cell.z0 if side > 0 else cell.z0.mirrored()
-            if span.upper is not None and span.upper <= 1:
-                yield from self._lines(
-                    side * unknowns["z0"], side * unknowns[ARTANH], span, _artanh
-                )
+        if self._has_artanh:
+            yield self._artanh(cell.z0)
         for term, power in self._encoding.transcendental.items():
             digits = max(self._precision(cell[name]) for name in VARIABLES)
             yield from self._within(power, scalar.refine(partial(span_over, term, cell), digits))
@@ -106,6 +103,18 @@ class Relaxation:
             bounds += [s > 0, a * s * s == a - 1, *facts.sharp_bounds(side, a, s, height)]
         lines = self._lines(a, height, span, partial(_curve, side))
         return z3.And(cusps, z3.Implies(a > 1, z3.And(bounds)), *lines)
+
+    def _artanh_bounds(self, interval: Interval) -> z3.BoolRef:
+        bounds = []
+        # artanh is odd, and its slope is monotone on either side of 0.
+        for side, whole in ((1, interval), (-1, interval.mirrored())):
+            lower = max(whole.lower or Fraction(0), Fraction(0))
+            upper = Fraction(1) if whole.upper is None else min(whole.upper, Fraction(1))
+            z, w = (side * self._encoding.unknowns[name] for name in ("z0", ARTANH))
+            if lower <= upper:
+                lines = self._lines(z, w, Interval(lower, upper), _artanh)
+                bounds += [z3.Implies(z3.And(z >= 0, z < 1), line) for line in lines]
+        return z3.And(*bounds, self._encoding.context)
 
     def _lines(
         self,

@@ -1,16 +1,18 @@
 """Subdivision: show that no point satisfies some conditions, or find one that does."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from heapq import heappop, heappush
 from itertools import count
 
-from rnnproofs.conjectures.budget import OutOfTimeError
+from rnnproofs.conjectures.budget import Budget, OutOfTimeError
 from rnnproofs.conjectures.cells import PLANE, Cell, Interval
 from rnnproofs.conjectures.relaxation import Answer, Relaxation, Solution
 from rnnproofs.conjectures.replay import Point
-from rnnproofs.conjectures.terms import ON_ROOT, VARIABLES
+from rnnproofs.conjectures.terms import VARIABLES, Term
 from rnnproofs.conjectures.witnesses import find_witness, guess_witness, near_root
+from rnnproofs.support import progress
 
 _HEAD_START = 6
 _SHARP_DEPTH = 2
@@ -25,21 +27,22 @@ class Survey:
     closed: int
 
 
-def survey(relaxations: Sequence[Relaxation], free_start: bool, tick: Callable[[], None]) -> Survey:
+def survey(conditions: Sequence[Term], free_start: bool, budget: Budget) -> Survey:
     """Search breadth first for a point that meets any of the conditions, the first for choice.
 
     `free_start` says that the user's condition leaves z0 free, so that cutting it gains nothing.
     """
     order = count()
+    examiners = [_Examiner(Relaxation(condition, budget), free_start) for condition in conditions]
     queue = [
         (rank * _HEAD_START, next(order), examiner, cell)
-        for rank, examiner in enumerate(_Examiner(each, free_start) for each in relaxations)
+        for rank, examiner in enumerate(examiners)
         for cell in PLANE
     ]
     abandoned, closed = [], 0
-    try:
+    with progress("Deciding", budget.seconds) as report, suppress(OutOfTimeError):
         while queue:
-            tick()
+            report(budget.seconds - budget.left)
             depth, _, examiner, cell = queue[0]
             outcome = examiner.examine(cell, depth)
             heappop(queue)
@@ -51,9 +54,7 @@ def survey(relaxations: Sequence[Relaxation], free_start: bool, tick: Callable[[
                 abandoned.append(cell)
             for half in outcome or ():
                 heappush(queue, (depth + 1, next(order), examiner, half))
-    except OutOfTimeError:
-        abandoned += [cell for *_, cell in queue]
-    return Survey(None, tuple(abandoned), closed)
+    return Survey(None, (*abandoned, *(cell for *_, cell in queue)), closed)
 
 
 class _Examiner:
@@ -93,7 +94,7 @@ class _Examiner:
 
     def _pinned(self, cell: Cell, name: str, solution: Solution) -> tuple[Cell, Answer]:
         """Ask again, with one variable held at its suggested value or at the true fixed point."""
-        if name == "z0" and ON_ROOT in self.relaxation.condition.walk():
+        if name == "z0" and self.relaxation.is_on_root:
             around_root = cell.narrowed(name, near_root(self.relaxation, solution))
             if around_root.z0.ends and isinstance(answer := self.relaxation.ask(around_root), dict):
                 return around_root, answer

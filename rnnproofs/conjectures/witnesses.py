@@ -12,7 +12,7 @@ from rnnproofs.conjectures.cells import Cell, Interval, magnitude
 from rnnproofs.conjectures.formulas import formulas
 from rnnproofs.conjectures.relaxation import Relaxation, Solution
 from rnnproofs.conjectures.replay import Point
-from rnnproofs.conjectures.terms import ON_ROOT, VARIABLES, Term, number
+from rnnproofs.conjectures.terms import VARIABLES, Term, number
 
 _ORDERS = (("theta", "b", "z0"), ("b", "theta", "z0"), ("theta", "z0", "b"), ("z0", "b", "theta"))
 _EXTRA_DIGITS = (0, 1, 4, 12)
@@ -75,9 +75,12 @@ def _complete(
         return None if isinstance(answer, str) else (narrowed, answer, extended)
 
     def candidates() -> Iterator[Term]:
-        yield from _GUESSES[: 1 if name == "theta" else 2]
-        if order == ("z0",) and ON_ROOT in relaxation.condition.walk():
+        yield number(0)
+        if name != "theta":
+            yield number(1)
+        if order == ("z0",) and relaxation.is_on_root:
             yield Term(scalar.FIXED_POINT)
+            return
         if target := solution[name].interval.ends[0]:
             yield from _decimals(target, point.digits + cell[name].length, fixed)
         if not decimals_only:

@@ -21,7 +21,9 @@ class Conjecture(Decision, Result):
 
     @property
     def exit_code(self) -> int:
-        """0 if proved, 1 if refuted, 3 if undecided."""
+        """0 if proved, 1 if refuted, 3 if undecided, 130 if interrupted."""
+        if self.interrupted:
+            return 130
         return {"proved": 0, "refuted": 1, "undecided": 3}[self.verdict]
 
     def fields(self) -> dict[str, Any]:

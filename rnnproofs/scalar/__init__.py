@@ -4,7 +4,7 @@ Inputs are exact. Results are mpf values whose digits are certified in ball arit
 precision of mpmath plays no part and is left alone.
 """
 
-from rnnproofs.scalar.curves import CURVES, b_flip, b_l, b_r, boundary, exists
+from rnnproofs.scalar.curves import CURVES, b_flip, b_l, b_r, boundary, exists, height
 from rnnproofs.scalar.inputs import MAX_DIGITS, MAX_EXPONENT, Number, exact, written
 from rnnproofs.scalar.portraits import (
     FIXED_POINT,
@@ -49,6 +49,7 @@ __all__ = [
     "exact",
     "exists",
     "fixed_points",
+    "height",
     "limit",
     "portrait",
     "refine",

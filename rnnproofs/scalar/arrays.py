@@ -1,13 +1,16 @@
 """Whole arrays of parameters, classified in floats, or in high precision if near a curve."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import lru_cache
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from rnnproofs.scalar.curves import CURVES
+from rnnproofs.scalar.curves import CURVES, height
 from rnnproofs.scalar.inputs import exact
 from rnnproofs.scalar.newton import (
     ROUNDING,
@@ -65,7 +68,7 @@ class Portraits:
     def theorem(self) -> NDArray[np.str_]:
         """The id of the claim that says where orbits go."""
         number = np.select(
-            [(self.theta > 1) | (self.solutions > 1), self.theta >= 0, self.theta > -1],
+            [self.theta > 1, self.theta >= 0, self.theta > -1],
             [7 - np.sign(self.b).astype(int) * (self.side + 1), 10, 11],
             12,
         )
@@ -118,13 +121,14 @@ def classify_array(theta: ArrayLike, b: ArrayLike, z0: ArrayLike | None = None) 
     with np.errstate(all="ignore"):
         for first in range(0, size, _CHUNK):
             part = slice(first, first + _CHUNK)
-            _fill(_viewed(flat, lambda array, part=part: array[part]), starts[part])
+            _fill(_viewed(flat, itemgetter(part)), starts[part])
     _refine(flat, [np.broadcast_to(values, shape) for values in given])
     return _viewed(flat, lambda array: array.reshape(shape + array.shape[1:]))
 
 
-def _viewed(points: Portraits, view: Any) -> Portraits:
-    return Portraits(*(None if array is None else view(array) for array in vars(points).values()))  # type: ignore[arg-type]
+def _viewed(points: Portraits, view: Callable[[Any], Any]) -> Portraits:
+    arrays = {name: array for name, array in vars(points).items() if array is not None}
+    return replace(points, **{name: view(array) for name, array in arrays.items()})
 
 
 def _floats(values: NDArray[Any], name: str) -> Floats:
@@ -141,6 +145,9 @@ def _floats(values: NDArray[Any], name: str) -> Floats:
         number = exact(value, name)
         if number and not 1e-300 <= abs(number) <= 1e300:
             raise InputError(f"{name} is outside the range of floats: classify that point alone.")
+        if abs(float(number)) == 1 != abs(number):
+            # Rounding must not move theta onto a cusp.
+            return math.nextafter(float(number), math.inf if number > float(number) else -math.inf)
         return float(number)
 
     return np.array([rounded(value) for value in values.flat]).reshape(values.shape)
@@ -152,19 +159,19 @@ def _boundary(theta: Floats) -> tuple[Floats, Floats]:
     with np.errstate(invalid="ignore"):
         root = np.sqrt(size - 1)
     reach = root * np.sqrt(size)
-    height = reach - np.copysign(np.arcsinh(root), theta)
+    curve = reach - np.copysign(np.arcsinh(root), theta)
     # The second term allows for a decimal theta having been rounded.
-    return height, 8 * ROUNDING * (reach + size / (root + 1e-8))
+    return curve, 8 * ROUNDING * (reach + size / (root + 1e-8))
 
 
 def _fill(points: Portraits, starts: Floats) -> None:
     """Classify in floats, and mark what they leave in doubt."""
     theta, b, lean = points.theta, np.abs(points.b), np.where(points.b < 0, -1.0, 1.0)
-    height, error = _boundary(theta)
-    inside = b < height
+    curve, error = _boundary(theta)
+    inside = b < curve
     points.side[:] = np.where(inside, -1, 1)
     only = lean * upper_root(theta, b)
-    doubt = (np.abs(b - height) <= error) | np.isnan(only)
+    doubt = (np.abs(b - curve) <= error) | np.isnan(only)
     points.fixed_points[:, 0], points.multipliers[:, 0] = _described(only, theta)
 
     folded = np.flatnonzero(inside & (theta > 0))
@@ -206,7 +213,9 @@ def _refine(points: Portraits, given: list[NDArray[Any]]) -> None:
         for done, index in enumerate(marked):
             theta, b, z0 = (values.flat[index] for values in given)
             found = classified(theta, b, 17)
-            points.b[index], points.side[index] = float(found.unit.bias), found.unit.side
+            points.side[index] = found.unit.side
+            if b in CURVES:
+                points.b[index] = float(height(b, theta, 17))
             _store(points.fixed_points[index], [point.z for point in found.fixed_points])
             _store(points.multipliers[index], [point.multiplier for point in found.fixed_points])
             _store(points.cycle[index], found.cycle.points if found.cycle else ())

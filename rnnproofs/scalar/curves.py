@@ -41,20 +41,21 @@ def require_curve(curve: str, theta: Fraction, subject: str = "") -> None:
 
 def b_l(theta: Number, digits: int = 50) -> mpf:
     """Return the upper fold curve, theta s - arcosh(sqrt(theta)) with s = sqrt(1 - 1/theta)."""
-    return _height("b_l", theta, digits)
+    return height("b_l", theta, digits)
 
 
 def b_r(theta: Number, digits: int = 50) -> mpf:
     """Return the lower fold curve, -b_l. Both exist for theta >= 1."""
-    return _height("b_r", theta, digits)
+    return height("b_r", theta, digits)
 
 
 def b_flip(theta: Number, digits: int = 50) -> mpf:
     """Return the period-doubling curve, a s + arcosh(sqrt(a)) with a = -theta >= 1."""
-    return _height("b_flip", theta, digits)
+    return height("b_flip", theta, digits)
 
 
-def _height(curve: str, theta: Number, digits: int) -> mpf:
+def height(curve: str, theta: Number, digits: int = 50) -> mpf:
+    """Return the value of the curve with this name."""
     value = exact(theta, "theta")
     require_curve(curve, value)
     return refine(lambda: certified(CURVES[curve][1] * boundary(value), digits), digits)

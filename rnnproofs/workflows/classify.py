@@ -39,7 +39,7 @@ def classify(
 
     def curve(name: str) -> mpf | None:
         exists = scalar.exists(name, found.unit.theta)
-        return getattr(scalar, name)(found.unit.theta, digits) if exists else None
+        return scalar.height(name, found.unit.theta, digits) if exists else None
 
     return Classification(
         theta=scalar.written(found.unit.theta),

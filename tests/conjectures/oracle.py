@@ -1,4 +1,4 @@
-"""Conjectures judged at one point by Python's own parser and mpmath, and a source of random ones."""
+"""Conjectures judged at one point by Python's own parser and mpmath, and random conjectures."""
 
 import re
 
@@ -37,7 +37,7 @@ def holds(then, theta, b, z0):
 
 
 def refutes(given, then, witness):
-    """Whether a witness, in which z0 is no formula, meets the condition and fails the conclusion."""
+    """Whether a witness meets the condition and fails the conclusion."""
     with mp.workdps(DIGITS):
         theta = evaluate(witness["theta"], {})
         b = evaluate(witness["b"], {"theta": theta})
@@ -49,7 +49,7 @@ def refutes(given, then, witness):
 
 def random_conjecture(rng, bounded):
     """A condition, a conclusion, and the range of theta that is worth sampling."""
-    low = round(rng.uniform(-5, 4), rng.choice([0, 1, 2]))
+    low = round(rng.uniform(-5, 4.5), rng.choice([0, 1, 2]))
     high = round(low + rng.choice([0.1, 0.5, 1, 3]), 2)
     name = "b_flip" if high < 0 else rng.choice(["b_l", "b_l", "b_r"])
 
@@ -74,8 +74,8 @@ def random_conjecture(rng, bounded):
     parts = [rng.choice(["{}", "{}", "not {}", "({} or {})"]).format(comparison(), comparison())]
     if rng.random() < 0.15:
         parts.append(f"b == {rng.choice([name, 0, size()])}")
-    if rng.random() < 0.3:
-        parts.append(rng.choice([f"z0 > {size()}", f"abs(z0) >= {size()}", "z0 != 0"]))
+    if rng.random() < (0.7 if high < 0 else 0.1):
+        parts.append(rng.choice([f"z0 > {size()}", f"abs(z0) >= {size()}", "z0 != 0", "z0*b < 0"]))
     box = f"{low} {rng.choice(['<', '<='])} theta <= {high} and abs(b) <= 9"
     parts.append(box if bounded else f"theta < {high}" if high < 0 else f"theta > {low}")
     given, span = " and ".join(parts), (low, high) if bounded else (low - 20, high + 20)
@@ -104,5 +104,12 @@ def admitted_points(rng, given, span):
 def sampled_counterexample(rng, given, then, span):
     """An admitted point at which the conclusion fails; with no conclusion, any admitted point."""
     with mp.workdps(DIGITS):
-        points = admitted_points(rng, given, span)
-        return next((point for point in points if not (then and holds(then, *point))), None)
+        for theta, b, z0 in admitted_points(rng, given, span):
+            if not (then and holds(then, theta, b, z0)):
+                return theta, b, z0
+            if then == "oscillates":
+                with mp.workdps(15):
+                    root = roots(theta, b)[0] if b else mpf(0)
+                if admits(given, {"theta": theta, "b": b, "z0": root}):
+                    return theta, b, root
+    return None

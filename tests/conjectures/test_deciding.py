@@ -132,7 +132,7 @@ def test_the_bounds_never_exclude_the_curve(side, sharp):
     name = "b_l" if side > 0 else "b_flip"
     for low, size, high in [(1, "1.001", 2), (1, 30, None), (2, 3, 10), (10**6, 10**7, None)]:
         theta = side * Fraction(size)
-        height = scalar.decimal(getattr(scalar, name)(theta), 12)
+        height = scalar.decimal(scalar.height(name, theta), 12)
         condition = parse(f"theta == {theta} and abs({name}/{height} - 1) < 1e-11")
         span = Interval(Fraction(low), high and Fraction(high))
         cell = Cell(span if side > 0 else span.mirrored())
@@ -174,7 +174,7 @@ def survey_conjectures(seed, count, bounded):
 @pytest.mark.parametrize(
     ("count", "bounded"),
     [
-        (50, True),
+        (40, True),
         pytest.param(300, True, marks=pytest.mark.slow),
         pytest.param(150, False, marks=pytest.mark.slow),
     ],

@@ -56,6 +56,8 @@ def test_decimal_strings_and_names_stay_exact():
     b = ["0.101015842338245615051486", "b_r", "0.101015842338245615051487", "0"]
     found = assert_matches_high_precision(theta, b, ["0", "fixed-point", "0", "1"])
     assert found.solutions.tolist() == [3, 2, 1, 3]
+    assert found.b[1] == float(scalar.b_r("1.3"))
+    assert_matches_high_precision([theta[3], "-0." + "9" * 30], ["1", "0"], [0, 0])
 
 
 def test_arrays_broadcast_across_many_chunks():
