@@ -12,6 +12,7 @@ from rnnproofs.support import InputError
 
 LOOPS = ("carry", "window", "hold")
 MAX_UNITS = 2_000_000
+MAX_STATE = 4096
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,13 +69,15 @@ class Setting:
 
 def close(network: Network, loop: str, window: int | None, input: Floats | None) -> Network:
     """The network in the named loop, in the model's units."""
+    state = network.inputs * window if window else network.state_size
     units = sum(network.sizes.values()) * (window or 1)
-    if units > MAX_UNITS:
-        raise InputError(
-            f"One step of this loop computes {units:,} values, and the limit is {MAX_UNITS:,}. "
-            "Analyse a smaller network or a shorter window."
-        )
-    if not network.state_size and loop == "hold":
+    for what, size, limit in (("remembers", state, MAX_STATE), ("computes", units, MAX_UNITS)):
+        if size > limit:
+            raise InputError(
+                f"One step of this loop {what} {size:,} values, and the limit is {limit:,}. "
+                "Analyse a smaller network or a shorter window."
+            )
+    if not state and loop == "hold":
         raise InputError(
             "The network has no state, so holding its input leaves nothing to analyse."
         )

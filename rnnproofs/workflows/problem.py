@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -144,7 +146,11 @@ def _loop(model: Model, loop: str | None, window: int | None, held: bool) -> tup
 def _with_series(
     model: Model, source: Any, column: Any, decimal: str | None, window: int | None
 ) -> tuple[Model, Floats, list[str]]:
-    series = read_series(source, column, decimal=decimal)
+    series = None
+    if not column and model.columns and isinstance(source, str | PathLike) and source != "-":
+        with suppress(InputError):  # A file without the fitted columns may have only one choice.
+            series = read_series(source, model.columns, decimal=decimal)
+    series = series or read_series(source, column, decimal=decimal)
     if len(series.columns) != model.network.inputs:
         raise InputError(
             f"The network has {model.network.inputs} input(s), but {len(series.columns)} column(s) "

@@ -61,6 +61,17 @@ def test_files_match_keras(keras, tmp_path, stack, functional):
         assert ours.window == (None if stack == "each step" else len(ROWS))
 
 
+@pytest.mark.parametrize("name", ["model.keras", "model.h5"])
+def test_a_stateful_model_is_read_from_its_reset_state(keras, tmp_path, name):
+    cell = keras.layers.LSTM(3, stateful=True, dropout=0.2)
+    model = keras.Sequential([keras.Input(batch_shape=(1, 6, 2)), cell, keras.layers.Dense(2)])
+    expected = keras.ops.convert_to_numpy(model(ROWS[None]))[0]
+    model.save(tmp_path / name)
+    ours = read_model(tmp_path / name)
+    assert simulate(ours.network, ROWS)[0][-1] == pytest.approx(expected, abs=1e-5)
+    assert ours.window is None
+
+
 @pytest.mark.parametrize(
     ("layers", "message"),
     [
@@ -112,10 +123,6 @@ def test_the_hard_sigmoid_follows_the_version(tmp_path, version, slope):
         h = z * h + (1 - z) * np.tanh(2 * x - 1.5 * r * h + 0.4)
     assert simulate(model.network, [0.5, -1.0, 4.0])[0][-1, 0] == pytest.approx(h, abs=1e-14)
     assert model.window == 3
-
-
-def test_a_stateful_model_has_no_window(tmp_path):
-    assert read_model(legacy_gru(tmp_path / "old.h5", stateful=True)).window is None
 
 
 def test_files_that_do_not_determine_the_model(tmp_path):

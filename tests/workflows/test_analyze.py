@@ -102,6 +102,15 @@ def test_no_budget_is_never_a_wrong_answer(weights, options):
     assert rnnproofs.recheck(result.certificate).accepted
 
 
+@pytest.mark.slow
+def test_two_jobs_give_one_certificate():
+    generator = np.random.default_rng(0)
+    weights = elman(generator.normal(0, 0.75, (16, 16)), generator.normal(0, 0.1, 16))
+    result = rnnproofs.analyze(weights, **CARRY, only="fixed-points", jobs=2)
+    assert result.complete and len(result.fixed_points) == 3
+    assert rnnproofs.recheck(result.certificate).accepted
+
+
 def test_each_half_alone():
     assert rnnproofs.analyze(BISTABLE, **CARRY, only="fixed-points").to_dict()["fate"] is None
     result = rnnproofs.analyze(BISTABLE, **CARRY, only="fate")

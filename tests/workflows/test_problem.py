@@ -51,6 +51,12 @@ def test_what_the_model_records_is_the_default():
     assert pose(fitted, input="14").setting.input.tolist() == [2.0]
 
 
+def test_a_fitted_model_finds_its_column(tmp_path):
+    (tmp_path / "data.csv").write_text("price,sales\n1.5,7\n2.5,9\n1.2,8\n")
+    model = Model(NETWORK, "", scaling=Scaling.identity(1), columns=("sales",))
+    assert pose(model, window=2, series=tmp_path / "data.csv").setting.start.tolist() == [9, 8]
+
+
 def test_a_problem_travels_and_varies():
     problem = pickle.loads(pickle.dumps(pose(NETWORK, input=[0.5])))
     assert problem.setting.input == 0.5

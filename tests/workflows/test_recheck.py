@@ -78,7 +78,7 @@ def test_a_genuine_certificate_is_accepted(genuine):
         (["network", "weights", "fc.bias"], shifted),
         (["scaling", "offset"], shifted),
         (["tolerance"], lambda values: [values[0] / 1000]),
-        (["start"], lambda state: [-0.9] * len(state)),
+        (["start"], lambda state: [-0.9] * len(state) if len(state) > 1 else [0.9]),
         (["proof", "fixed_points"], lambda evidence: None),
         (["proof", "fate"], lambda evidence: None),
         (["proof", "no_stability"], lambda skipped: [0]),
