@@ -109,4 +109,7 @@ def _movement(movement: Movement, analysis: Analysis) -> str:
         chaos = ", which suggests chaos" * (movement.lyapunov > 0.01)
         traits.append(f"a Lyapunov exponent of {movement.lyapunov:.2g} per step{chaos}")
     with_traits = f", with {' and '.join(traits)}" * bool(traits)
-    return f"In simulation it keeps moving between {low} and {high}{with_traits} (estimates)."
+    return (
+        f"In a simulation of {movement.steps:,} steps it keeps moving between {low} and {high}"
+        f"{with_traits} (estimates)."
+    )

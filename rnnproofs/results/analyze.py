@@ -15,9 +15,9 @@ from rnnproofs.results.base import Result
 
 @dataclass(frozen=True)
 class Movement:
-    """A float run of a forecast whose fate is not proved. `low` and `high` are per output.
+    """The later half of a float run of `steps` steps, for a fate that is not proved.
 
-    They are empty if it `diverges`.
+    `low` and `high` are per output, and empty if it `diverges`.
     """
 
     low: Floats
@@ -25,6 +25,7 @@ class Movement:
     period: float | None
     lyapunov: float | None
     diverges: bool
+    steps: int
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,7 @@ def _movement(examiner: Examiner, seconds: float) -> Movement:
     motion = estimates.motion(examiner.loop, examiner.setting.start, monotonic() + seconds)
     ends = np.array([motion.low, motion.high])
     low, high = ends if motion.diverges else np.sort(examiner.to_data(ends), axis=0)
-    return Movement(low, high, motion.period, motion.lyapunov, motion.diverges)
+    return Movement(low, high, motion.period, motion.lyapunov, motion.diverges, motion.steps)
 
 
 def _basins(

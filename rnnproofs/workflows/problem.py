@@ -19,6 +19,7 @@ from rnnproofs.support import InputError
 from rnnproofs.workflows.scaling import CHOICES, scaling_of
 
 BUDGET = 20.0
+COMPILED_ROWS = 5000  # Past this, loading Numba to read the series repays itself.
 HALVES = ("fixed-points", "fate")
 Numbers = str | float | Sequence[float] | Floats | None
 
@@ -63,8 +64,11 @@ class Problem:
     def _state_after(self, rows: Floats) -> Floats:
         if self.window is not None:
             return rows[-self.window :].ravel()
+        run: Any = simulate
+        if len(rows) > COMPILED_ROWS:
+            from rnnproofs.training import run
         with np.errstate(all="ignore"):
-            outputs, state = simulate(self.model.network, rows)
+            outputs, state = run(self.model.network, rows)
         if self.loop == "hold":
             return state
         return carried_state(self.model.network, state, outputs[-1])

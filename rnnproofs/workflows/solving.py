@@ -22,9 +22,9 @@ from rnnproofs.workflows.problem import Problem
 
 FIRST_STEPS = 10
 LEAST_REACH = 16.0  # How far an unbounded window is searched, in the model's units.
-# The shares of the budget by which each stage must end. Estimates get what is left, up to a limit.
-NEWTON_ENDS, FATE_ENDS, PROOFS_END = 0.25, 0.75, 0.95
-ESTIMATE_SECONDS = 0.25, 2.0
+# The most of the budget that each may take. Estimates come last, and take some of what is left.
+FATE_SHARE, NEWTON_SHARE = 0.75, 0.25
+ESTIMATE_SECONDS = 0.5, 2.0
 
 
 def solve(problem: Problem, executor: Executor | None = None) -> Analysis:
@@ -58,7 +58,7 @@ def solve(problem: Problem, executor: Executor | None = None) -> Analysis:
     )
     if not run.interrupted:
         with run.interruptible():
-            seconds = np.clip(run.deadline(1) - monotonic(), *ESTIMATE_SECONDS)
+            seconds = np.clip(run.end - monotonic(), *ESTIMATE_SECONDS)
             return replace(analysis, estimates=estimate(analysis, examiner, seconds))
     return replace(analysis, interrupted=True)
 
@@ -67,14 +67,12 @@ class _Run:
     """The searches of one analysis, and what they have found so far."""
 
     def __init__(self, problem: Problem) -> None:
-        self.problem, self.began = problem, monotonic()
         self.examiner = Examiner(problem.setting, FloatBalls)
-        self.loop = self.examiner.loop
+        self.problem, self.loop = problem, self.examiner.loop
+        self.end = monotonic() + problem.budget
         self.proof: dict[str, Any] = {"fixed_points": None, "fate": None}
         self.fate = None if problem.only == "fixed-points" else Fate()
         self.roots: FixedPointSearch | None = None
-        if problem.only != "fate" and not problem.window:
-            self.roots = FixedPointSearch(problem.setting.closed, seed=problem.seed)
         self.window_points: WindowPoints | None = None
         self.timed_out: set[str] = set()
 
@@ -89,30 +87,32 @@ class _Run:
         except KeyboardInterrupt:
             self.loop.interrupted = True
 
-    def deadline(self, share: float) -> float:
-        return self.began + share * self.problem.budget
-
     def search(self, executor: Executor | None) -> None:
-        only, start = self.problem.only, self.problem.setting.start
-        if self.roots:
-            self.roots.find(self.deadline(NEWTON_ENDS))
-        if self.fate and not self.interrupted:
-            deadline = self.deadline(PROOFS_END if only else FATE_ENDS)
-            self.proof["fate"], self.fate = prove_fate(
-                self.loop, start, self.examiner.tolerance, deadline
-            )
-            if not self.fate.limit and monotonic() >= deadline:
-                self.timed_out.add("fate")
-        if only == "fate" or self.interrupted:
-            return
-        deadline = self.deadline(PROOFS_END)
-        if self.roots:
-            self.roots.complete(deadline, executor)
+        if self.problem.only != "fixed-points":
+            self._fate(self.end if self.problem.only else self._after(FATE_SHARE))
+        if self.problem.only != "fate" and not self.interrupted:
+            self._fixed_points(executor)
+
+    def _after(self, share: float) -> float:
+        return min(self.end, monotonic() + share * self.problem.budget)
+
+    def _fate(self, deadline: float) -> None:
+        start, tolerance = self.problem.setting.start, self.examiner.tolerance
+        self.proof["fate"], self.fate = prove_fate(self.loop, start, tolerance, deadline)
+        if not self.fate.limit and monotonic() >= deadline:
+            self.timed_out.add("fate")
+
+    def _fixed_points(self, executor: Executor | None) -> None:
+        setting = self.problem.setting
+        if setting.window:
+            reach = max(LEAST_REACH, 4 * np.abs(setting.start).max())
+            proved = prove_window_points(self.loop, self.end, reach)
+            self.proof["fixed_points"], self.window_points = proved
         else:
-            self.proof["fixed_points"], self.window_points = prove_window_points(
-                self.loop, deadline, reach=max(LEAST_REACH, 4 * np.abs(start).max())
-            )
-        if monotonic() >= deadline:
+            self.roots = FixedPointSearch(setting.closed, seed=self.problem.seed)
+            self.roots.find(self._after(NEWTON_SHARE))
+            self.roots.complete(self.end, executor)
+        if monotonic() >= self.end:
             self.timed_out.add("fixed-points")
 
     def census(self) -> Census | None:

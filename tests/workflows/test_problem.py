@@ -8,7 +8,7 @@ import pytest
 
 from rnnproofs import InputError
 from rnnproofs.networks import Model, Scaling, forecast, lstm, simulate
-from rnnproofs.workflows.problem import pose
+from rnnproofs.workflows.problem import COMPILED_ROWS, pose
 
 NETWORK = lstm(1, 2, 1).randomised(0)
 SERIES = np.array([104.0, 300, 622, 410, 350])
@@ -36,6 +36,13 @@ def test_a_carried_forecast_continues_the_series():
     first = simulate(NETWORK, SERIES / 500)[0][-1, 0]
     second = simulate(NETWORK, [*SERIES / 500, first])[0][-1, 0]
     assert forecast(setting.closed, 2, setting.start)[:, 0] / 500 == pytest.approx([first, second])
+
+
+@pytest.mark.slow
+def test_a_long_series_leads_to_the_same_start():
+    series = np.sin(np.arange(COMPILED_ROWS + 1.0))
+    start = pose(NETWORK, loop="carry", series=series, scale="none").setting.start
+    assert start == pytest.approx(simulate(NETWORK, series)[1], abs=1e-12)
 
 
 def test_what_the_model_records_is_the_default():
