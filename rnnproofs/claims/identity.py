@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import sympy
+from sympy.core.function import AppliedUndef
 
 from rnnproofs.claims.claim import Effort
 from rnnproofs.claims.outcome import Evidence
@@ -126,5 +127,17 @@ def _vanishes(difference: sympy.Expr) -> bool:
 
 
 def _reduces_to_zero(expression: sympy.Expr) -> bool:
-    attempts = (sympy.expand, lambda e: sympy.cancel(e.rewrite(sympy.exp)), sympy.simplify)
-    return any(attempt(expression) == 0 for attempt in attempts)
+    if sympy.expand(expression) == 0:
+        return True
+    # Simplifying a false identity can take minutes. A wrong guess here only leaves it undecided.
+    unknowns = sympy.ordered(expression.free_symbols | expression.atoms(AppliedUndef))
+    point = {
+        x: k + sympy.S.Zero if x.is_integer else sympy.Rational(k, k + 4)
+        for k, x in enumerate(unknowns, 3)
+    }
+    if not expression.has(sympy.Derivative, sympy.Sum, sympy.Integral, sympy.Subs, sympy.Limit):
+        size = abs(expression.xreplace(point).evalf(15))
+        plain = all(set(_assumptions(x)) <= {"real", "integer", "positive"} for x in point)
+        if plain and size.is_Float and size > 1e-9:
+            return False
+    return sympy.cancel(expression.rewrite(sympy.exp)) == 0 or sympy.simplify(expression) == 0

@@ -1,0 +1,1 @@
+"""The trusted proof kernel. It imports z3 and the standard library, and no other room."""
