@@ -6,6 +6,9 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 MISSING = frozenset(
     {"", "na", "n/a", "n.a.", "#n/a", "#na", "<na>", "nan", "-nan", "nat", "null", "none", "nil"}
     | {"missing", "\\n", ".", "..", "...", "?", "-", "--", "\u2013", "\u2014"}
@@ -16,7 +19,8 @@ _MONEY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽]|USD|EUR|GBP|CHF)"
 _NUMBER = re.compile(
     rf"(?P<before>[-+(]?) ?(?P<money>{_MONEY})? ?(?P<sign>[-+(]?)"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*[\d.,])?)(?:[eEdD](?P<exponent>[-+]?\d+))?"
-    rf"(?P<after>[-)]?) ?(?P<unit>%|{_MONEY}|°?[^\W\d_]{{1,5}}(?:/[^\W\d_]{{1,3}}[23]?)?)?"
+    rf"(?P<after>[-)]?) ?(?P<unit>%|{_MONEY}|(?!rows?|lines|items|obs)°?[^\W\d_]{{1,5}}"
+    r"(?:/[^\W\d_]{1,3}[23]?)?)?"
     r"(?P<last>\)?)(?: +#.*)?"
 )
 _GROUPED = r"[1-9]\d{{0,2}}(?:{0}\d{{3}})+|[1-9]\d?(?:,\d\d)+,\d{{3}}"
@@ -24,8 +28,14 @@ _STYLES = {
     ".": re.compile(r"(?:\d*|" + _GROUPED.format("[,' ]") + r")(?:\.\d*)?"),
     ",": re.compile(r"(?:\d*|[1-9]\d{0,2}(?:[.' ]\d{3})+)(?:,\d+)?"),
 }
-MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
-_MONTH = rf"(?:{MONTHS})[a-z]{{0,6}}\.?"
+# How each month's name begins, in English first and then in other European languages.
+MONTHS = (
+    *("jan|ene|gen|jän", "feb|fév|fev", "mar|mär|mrz|mrt", "apr|avr|abr", "may|mai|mag|mei"),
+    *("jun|juin|giu", "jul|juil|lug", "aug|aoû|ago", "sep|set", "oct|okt|ott|out", "nov"),
+    "dec|dez|déc|dic",
+)
+_MONTH = rf"(?:{'|'.join(MONTHS)})[^\W\d]{{0,7}}\.?"
+ZONE = r"(?:z|[a-z]{1,3}t|utc)? ?(?:[-+]\d\d?(?::?\d\d)?)?"
 _DAY = r"\d{1,4}(?:st|nd|rd|th)?"
 CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?"
 _DATE = re.compile(
@@ -33,7 +43,7 @@ _DATE = re.compile(
     r"(?:\d{1,4}[-/]\d{1,4}(?:[-/]\d{1,4})?|\d{1,4}\.\d{1,2}\.\d{1,4}"
     rf"|(?:{_DAY}\.?[-/ ]?)?{_MONTH}(?:[-/, ']{{0,2}}{_DAY}){{1,2}}|\d{{4}}[-/ ]?{_MONTH}"
     r"|\d{4}[-/ :]?[qmw]\d{1,2}|q[1-4][-/ ]?\d{4}|\d{4}年\d{1,2}月(?:\d{1,2}日)?)"
-    rf"(?:(?:t|,? +){CLOCK} ?(?:z|utc|gmt|[-+]\d\d(?::?\d\d)?)?)?"
+    rf"(?:(?:t|,? +){CLOCK} ?{ZONE})?"
     rf"|{CLOCK}|\d{{8}}[t ][\d:]{{4,8}}z?",
     re.IGNORECASE,
 )
@@ -97,9 +107,22 @@ def kind_of(cell: str) -> Kind:
     return Kind.NUMBER if spelling(cell) else Kind.TEXT
 
 
+@lru_cache(maxsize=256)
+def month_of(word: str) -> int | None:
+    """The month, from 1, that a word names."""
+    return next((n for n, start in enumerate(MONTHS, 1) if re.match(start, word.lower())), None)
+
+
 def is_value(cell: str) -> bool:
     """Whether the cell is a number or a date."""
     return kind_of(cell) in (Kind.NUMBER, Kind.DATE)
+
+
+def runs_one_way(values: ArrayLike, slack: float) -> bool:
+    """Whether the numbers rise, or fall, with at most this share of steps the other way."""
+    numbers = np.asarray(values, dtype=float)
+    rises, falls = (numbers[1:] > numbers[:-1]).sum(), (numbers[1:] < numbers[:-1]).sum()
+    return bool(min(rises, falls) <= slack * max(rises, falls) and rises + falls)
 
 
 def shown(cell: object) -> str:

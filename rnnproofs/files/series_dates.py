@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from rnnproofs.files.series_cells import CLOCK, plain
+from rnnproofs.files.series_cells import CLOCK, MONTHS, ZONE, month_of, plain
 from rnnproofs.files.series_table import TEXT, Cells
 from rnnproofs.networks import Floats
 
@@ -17,7 +17,7 @@ _ORDERS = [
     ["%y %m %d", "%y %b", "%y %m"],
 ]
 _CLOCKS = ["", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p", " %H%M%S"]
-_PARTS = re.compile(rf"(.*?)[t, ]*({CLOCK}|(?<=\d{{8}}[t ])\d+)? ?(?:(?<=[\dm ])(?:z|utc|gmt))?")
+_CLOCK = re.compile(rf"(?:^|[t, ]+)({CLOCK}|(?<=\d{{8}}[t ])\d+) ?{ZONE}$")
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*")
 _PERIOD = re.compile(r"(\d{4})[-/ :]?([qmw])(\d\d?)|(q)(\d)[-/ ]?(\d{4})", re.IGNORECASE)
 _PER_YEAR = {"q": 4, "m": 12, "w": 52.18}
@@ -59,13 +59,15 @@ def date_readings(cells: Cells) -> list[Floats]:
 
 
 def _parts(cell: str) -> tuple[str, str]:
-    match = _PARTS.fullmatch(plain(cell).lower()[:60].replace("\n", " "))
-    return (match[1], match[2] or "") if match else (cell, "")
+    """The day and the time of day. A zone is dropped: it changes the order of no two days."""
+    text = plain(cell).lower()[:60]
+    match = _CLOCK.search(text)
+    return (text[: match.start()], match[1]) if match else (text, "")
 
 
 def _fields(day: str) -> str:
-    fields = re.findall(r"\d+|[a-z]{3,}", _WEEKDAY.sub("", day))
-    return " ".join(field if field.isdigit() else field[:3] for field in fields)
+    fields = re.findall(r"\d+|[^\W\d]{3,}", _WEEKDAY.sub("", day))
+    return " ".join(MONTHS[month - 1][:3] if (month := month_of(f)) else f for f in fields)
 
 
 def _clock(clock: str) -> str:

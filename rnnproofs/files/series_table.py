@@ -22,7 +22,7 @@ MAX_CELLS = 40_000_000
 MAX_COLUMNS = 2_000
 
 _SAMPLE = 300
-_CHUNK = 20_000
+_CHUNK = 500
 _COMMENT = re.compile(r"\s*(?:#(?!N/?A\b|[A-Z/0]+[!?]|#{3,}\s*(?:[,;\t]|$))|//|```|sep=.\s*$)")
 
 
@@ -125,7 +125,7 @@ def _packed(rows: Iterator[tuple[int, list[str]]]) -> tuple[Cells, Integers, Int
     while chunk := list(islice(rows, _CHUNK)):
         lengths.append(np.array([len(row) for _, row in chunk]))
         numbers.append(np.array([number for number, _ in chunk]))
-        width = max(width, lengths[-1].max())
+        width = max(width, int(lengths[-1].max()))
         total += len(chunk)
         if width > MAX_COLUMNS or total * width > MAX_CELLS:
             raise InputError(

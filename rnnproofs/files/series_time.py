@@ -3,16 +3,19 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import cast
 
 import numpy as np
 
-from rnnproofs.files.series_cells import CLOCK, MONTHS, Kind, plain, shown
+from rnnproofs.files.series_cells import CLOCK, Kind, month_of, plain, runs_one_way, shown
 from rnnproofs.files.series_dates import date_readings
 from rnnproofs.files.series_layout import Layout
 from rnnproofs.files.series_numbers import read_numbers
 from rnnproofs.files.series_table import TEXT
 from rnnproofs.networks import Floats
 from rnnproofs.support import InputError
+
+Calendar = dict[str, tuple[int, Floats]]
 
 # The fields of a calendar, coarsest first: their names, their length in days, their largest value.
 _CALENDAR = {
@@ -48,29 +51,29 @@ class Timing:
 
 def find_timing(layout: Layout, chosen: list[int]) -> Timing:
     """Recognise the time columns by their names and values. Nothing chosen is guessed to be one."""
-    dates = layout.of_kind(Kind.DATE)
+    dates, numeric = layout.of_kind(Kind.DATE), layout.of_kind(Kind.NUMBER)
     timing = Timing(certain=list(dates))
-    numeric = layout.of_kind(Kind.NUMBER)
-    calendar: dict[str, tuple[int, Floats]] = {}
+    calendar: Calendar = {}
     counters: dict[int, Floats] = {}
     indexes: dict[int, Floats] = {}
     for column in numeric + layout.of_kind(Kind.TEXT):
         names = [_words(name) for name in layout.names[column]]
-        unit = next((u for u, (words, _, _) in _CALENDAR.items() if _named(names, words)), None)
         edge = column in numeric[:1] + numeric[-1:] and len(numeric) > 1
         if not (edge or _named(names, _INDEX) or _named(names, rf".*\b(?:{_TIME})\b.*")):
             continue
         values = _values(layout, column)
-        if values is None:
-            if unit or _named(names, _DATE):
-                timing.certain.append(column)
-        elif unit or _named(names, _DATE) or _named(names, _TIME) and _one_way(values):
+        unit = next((u for u, (words, _, _) in _CALENDAR.items() if _named(names, words)), None)
+        if not (names[0] or dates or column in chosen + numeric[-1:] or values is None):
+            unit = _unnamed_unit(column, values, calendar)
+        if unit or _named(names, _DATE) or _named(names, _TIME) and _advances(values):
             timing.certain.append(column)
-            counters[column] = values
-            if unit and _whole(values) and np.nanmax(values) <= _CALENDAR[unit][2]:
-                calendar.setdefault(unit, (column, values))
+            if values is not None:
+                cyclic = unit and unit != "year"
+                counters[column] = _unwound(values) if cyclic else _compact_dates(values)
+                if unit and _whole(values) and np.nanmax(values) <= _CALENDAR[unit][2]:
+                    calendar.setdefault(unit, (column, values))
         elif column not in chosen and _counts(values, names[0], column == 0, bool(dates)):
-            indexes[column] = values
+            indexes[column] = _compact_dates(cast(Floats, values))
     if not set(numeric) - set(timing.certain) - set(indexes) and indexes:
         del indexes[max(indexes)]
     timing.guessed = list(indexes)
@@ -79,12 +82,36 @@ def find_timing(layout: Layout, chosen: list[int]) -> Timing:
     elif "year" in calendar and len(calendar) > 1:
         timing.columns, timing.times = _from_calendar(calendar)
     if timing.times is None:
-        # A column that starts again and again, such as the hour of the day, gives no order.
-        usable = {c: v for c, v in counters.items() if _one_way(v) or len(set(v)) > 0.9 * len(v)}
-        year = dict([calendar["year"]] if "year" in calendar else [])
-        for column, values in [*usable.items(), *year.items(), *indexes.items()][:1]:
-            timing.columns, timing.times = [column], _compact_dates(values)
+        usable = [(column, values) for column, values in counters.items() if _advances(values)]
+        year = [calendar["year"]] if "year" in calendar else []
+        for column, values in [*usable, *year, *indexes.items()][:1]:
+            timing.columns, timing.times = [column], values
     return timing
+
+
+def _unnamed_unit(column: int, values: Floats, calendar: Calendar) -> str | None:
+    """In a table with no header, a first column of years, and one of months beside them."""
+    if not _whole(values) or np.isnan(values).any():
+        return None
+    if column == 0 and 1500 <= values.min() <= values.max() <= 2200 and runs_one_way(values, 0):
+        return "year"
+    repeated = "year" in calendar and (_steps(calendar["year"][1]) == 0).any()
+    return "month" if column == 1 and repeated and 1 <= values.min() <= values.max() <= 12 else None
+
+
+def _advances(values: Floats | None) -> bool:
+    """Whether the values could be times: they run one way, or would be even if sorted."""
+    if values is None or not len(steps := _steps(np.sort(values))):
+        return False
+    even = steps.min() > 0 and np.isclose(steps, np.median(steps), rtol=0.12, atol=0).mean() >= 0.9
+    return bool(even or runs_one_way(values[~np.isnan(values)], 0.02))
+
+
+def _unwound(values: Floats) -> Floats:
+    """A field that starts again and again, such as the hour of the day, as a plain count."""
+    if runs_one_way(values, 0) or not runs_one_way(values, 0.5):
+        return values
+    return np.sign(np.nanmedian(np.diff(values))) * np.arange(len(values))
 
 
 def _words(name: str) -> str:
@@ -101,15 +128,13 @@ def _named(names: list[str], pattern: str) -> bool:
 def _values(layout: Layout, column: int) -> Floats | None:
     """A column as numbers, with the names of months counted from 1."""
     if layout.kinds[column] is Kind.TEXT:
-        cells = np.strings.lower(layout.body.cells[:, column]).astype("U3")
-        numbers = sum(
-            number * (cells == month) for number, month in enumerate(MONTHS.split("|"), 1)
-        )
-        return np.asarray(numbers, dtype=float) if np.all(numbers) else None
+        months = [month_of(cell) for cell in layout.body.cells[:, column]]
+        return np.array(months, dtype=float) if all(months) else None
     with suppress(InputError):
         return read_numbers(layout.body, column)
     names = [_words(name) for name in layout.names[column]]
-    return read_numbers(layout.body, column, ".") if _named(names, _CALENDAR["year"][0]) else None
+    needed = _named(names, _CALENDAR["year"][0]) or column == 0 and _named(names, _TIME)
+    return read_numbers(layout.body, column, ".") if needed else None
 
 
 def _steps(values: Floats) -> Floats:
@@ -120,14 +145,10 @@ def _whole(values: Floats) -> bool:
     return bool((values[~np.isnan(values)] % 1 == 0).all())
 
 
-def _one_way(values: Floats) -> bool:
-    steps = _steps(values)
-    rises, falls = (steps > 0).sum(), (steps < 0).sum()
-    return bool(min(rises, falls) <= 0.02 * max(rises, falls) > 0)
-
-
-def _counts(values: Floats, name: str, first: bool, dated: bool) -> bool:
+def _counts(values: Floats | None, name: str, first: bool, dated: bool) -> bool:
     """Whether a column that its name does not give away is an index or a time all the same."""
+    if values is None:
+        return False
     steps = _steps(_compact_dates(values) if first and _whole(values) else values)
     if len(steps) < 2 or not ((steps > 0).all() or (steps < 0).all()):
         return False
@@ -156,7 +177,7 @@ def _compact_dates(values: Floats) -> Floats:
     return values
 
 
-def _from_calendar(calendar: dict[str, tuple[int, Floats]]) -> tuple[list[int], Floats]:
+def _from_calendar(calendar: Calendar) -> tuple[list[int], Floats]:
     """Days since 1970, from a column of years and the finer fields beside it."""
     skipped = ("quarter", "week") if "month" in calendar else ()
     fields = {
@@ -173,9 +194,7 @@ def _from_calendar(calendar: dict[str, tuple[int, Floats]]) -> tuple[list[int], 
     return [column for column, _ in fields.values()], days
 
 
-def _dated(
-    layout: Layout, dates: list[int], calendar: dict[str, tuple[int, Floats]]
-) -> tuple[list[int], Floats | None]:
+def _dated(layout: Layout, dates: list[int], calendar: Calendar) -> tuple[list[int], Floats | None]:
     """The times of the first column of dates, with the time of day if another column has it."""
     cells = layout.body.cells
     clocks = [c for c in dates if re.fullmatch(CLOCK, plain(cells[0, c]), re.IGNORECASE)]

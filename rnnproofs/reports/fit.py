@@ -81,8 +81,7 @@ def _theory(unit: OneUnit, fit: Fit) -> list[str]:
     if arma.gap is None:
         closeness = f"That form is meaningless here, because abs(w3) = {abs(arma.ma):.6g} >= 1."
     else:
-        rows = "this data" if arma.rows == fit.series.rows else f"the first {arma.rows:,} rows"
-        closeness = f"On {rows} the two differ by at most {arma.gap:.3g} (bound: {arma.bound:.3g})."
+        closeness = f"On this data the two differ by up to {arma.gap:.3g} (bound {arma.bound:.3g})."
     terms = f"{arma.constant:.6g} + {arma.ar:.6g} x(t) + e(t+1) + {arma.ma:.6g} e(t)"
     form = terms.replace("+ -", "- ")
     return [*lines, f"Without its tanh it is the ARMA(1,1) model x(t+1) = {form}. {closeness}"]

@@ -23,7 +23,7 @@ DISAGREEMENT = 0.05
 class Arma:
     """x(t + 1) = constant + ar x(t) + e(t + 1) + ma e(t): the network without its tanh.
 
-    On the first `rows` rows, its predictions differ from the network's by at most `gap`, and
+    On the data, its predictions differ from the network's by at most `gap`, and
     theory bounds that by `bound`. Both are None where abs(w3) >= 1 makes the form meaningless.
     """
 
@@ -32,7 +32,6 @@ class Arma:
     constant: float
     gap: float | None
     bound: float | None
-    rows: int
 
 
 @dataclass(frozen=True)

@@ -50,7 +50,7 @@ def can_score(rows: Floats, split: int) -> bool:
 def score(
     network: Network, linear: Autoregression, scaling: Scaling, rows: Floats, split: int, steps: int
 ) -> Holdout:
-    """Test the network and the baselines on the rows from `split` on, given in the model's units."""
+    """Test the network and the baselines from row `split` on. Rows are in the model's units."""
     filled, origins = interpolated(rows), origins_after(rows, split)
     predicted = run(network, filled[:-1])[0]
 

@@ -44,8 +44,7 @@ def train_untuned(
 ) -> Training:
     """Train with a weight penalty in proportion to `noise`, or with none if that is None."""
     count, weights = len(example.inputs), len(flatten(wiring))
-    affordable = 200_000_000 // (count * weights * (weights + 100))
-    restarts = restarts or int(np.clip(affordable, 2, 16 if noise is None else 4))
+    restarts = restarts or _affordable_restarts(count, weights)
     options: dict[str, Any] = {}
     if rule == "dekf":
         options = {"covariance": 1 / np.nanvar(example.targets)}
@@ -66,6 +65,13 @@ def train_untuned(
     except KeyboardInterrupt:
         return replace(training, interrupted=True)
     return training
+
+
+def _affordable_restarts(ticks: int, weights: int) -> int:
+    """Many starts for a few weights, whose fits differ most; fewer where each start is dear."""
+    if weights < 10:
+        return 16 if ticks < 1000 else 8 if ticks < 50_000 else 2
+    return 4 if ticks * weights**2 < 20_000_000 else 2
 
 
 def _validated(learn: Learn, example: Example, noise: float) -> Iterator[Training]:

@@ -9,11 +9,10 @@ from mpmath import mpf
 
 from rnnproofs import scalar
 from rnnproofs.certificates.findings import Destiny
-from rnnproofs.networks import Floats, Model, simulate
+from rnnproofs.networks import Floats, Model
 from rnnproofs.results.fit import Arma, OneUnit
-from rnnproofs.symbolic.arma import gaps_along, to_arma
+from rnnproofs.training import run
 
-MOST_ROWS = 20_000
 _DIGITS = 40
 
 
@@ -61,18 +60,25 @@ def explain(model: Model, rows: Floats, tolerance: float) -> tuple[OneUnit, Dest
         )
     floats = {name: float(value) for name, value in weights.items()}
     place = float(theta), float(b), float(z0)
-    arma = _arma(model, rows[:MOST_ROWS], weights)
+    arma = _arma(model, rows, weights)
     return OneUnit(floats, *place, portrait.theorem, len(roots), other, boundary, arma), fate
 
 
 def _arma(model: Model, rows: Floats, weights: dict[str, Fraction]) -> Arma:
+    """The numbers of `symbolic.to_arma` and `gaps_along`, without the time that SymPy takes."""
     assert model.scaling
-    form, gap, bound = to_arma(weights), None, None
-    if abs(weights["w3"]) < 1:
-        inputs, factor = model.scaling.to_model(rows), model.scaling.factor[0]
-        w = {name: values.item() for name, values in model.network.weights.items()}
-        states = accumulate(w["w2"] * inputs[:, 0] + w["b_h"], lambda h, u: w["w3"] * h + u)
-        linear = w["w1"] * np.array(list(states)) + w["b_y"]
-        gap = float(factor * abs(simulate(model.network, inputs)[0][:, 0] - linear).max())
-        bound = float(factor * gaps_along(model.network, inputs).max())
-    return Arma(float(form.ar), float(form.ma), float(form.constant), gap, bound, len(rows))
+    w1, w2, w3, b_y, b_h = weights.values()
+    gap = bound = None
+    if abs(w3) < 1:
+        inputs = model.scaling.to_model(rows)
+        own = {name: values.item() for name, values in model.network.weights.items()}
+        drive = own["w2"] * inputs[:, 0] + own["b_h"]
+        states = run(model.network.with_weights({"w1": 1, "b_y": 0}), inputs)[0][:, 0]
+        cubes = abs(drive + own["w3"] * np.append(0, states[:-1])) ** 3 / 3
+        gap = float(abs(w1) * abs(states - _filtered(drive, own["w3"])).max())
+        bound = float(abs(w1) * _filtered(cubes, abs(own["w3"])).max())
+    return Arma(float(w1 * w2 + w3), float(-w3), float(w1 * b_h + (1 - w3) * b_y), gap, bound)
+
+
+def _filtered(values: Floats, ratio: float) -> Floats:
+    return np.fromiter(accumulate(values.tolist(), lambda total, new: ratio * total + new), float)
