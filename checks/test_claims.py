@@ -1,8 +1,8 @@
 """`pytest checks`: one test for each claim of the ledger."""
 
 import pytest
-from rnnproofs.checks.ledger import ledger
 
+from rnnproofs.checks.ledger import ledger
 from rnnproofs.claims import Claim, run
 
 CLAIMS = [claim for claims in ledger().values() for claim in claims]

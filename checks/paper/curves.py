@@ -197,6 +197,7 @@ def sharp_bounds(p: Proof) -> None:
     """Compare artanh with cubics, and cosh with its parabola."""
     s, t, point = tip(a), turn(a), p.use(turning_point)
     known = p.derive(And(Eq(tanh(t), s), t > 0, Eq(a * s**2, a - 1)), point)
+    positive = p.derive(t > 0, known)
     _, below = p.mean_value(Function("below", x, 3 * (x - tanh(x)) - tanh(x) ** 3), 0, t)
     w, above = p.mean_value(Function("above", x, 3 * (x - tanh(x)) - a * tanh(x) ** 3), 0, t)
     falls = p.derive(
@@ -204,8 +205,8 @@ def sharp_bounds(p: Proof) -> None:
         known,
         p.derive(ascending(0, w, t), known, above),
     )
-    first = p.derive(3 * (t - tanh(t)) > tanh(t) ** 3, p.derive(t > 0, known), below)
-    second = p.derive(3 * (t - tanh(t)) < a * tanh(t) ** 3, p.derive(t > 0, known), above, falls)
+    first = p.derive(3 * (t - tanh(t)) > tanh(t) ** 3, positive, below)
+    second = p.derive(3 * (t - tanh(t)) < a * tanh(t) ** 3, positive, above, falls)
     cubics = p.derive(ascending(s**3, 3 * (t - s), (a - 1) * s), known, first, second)
     square = p.derive(Eq(cosh(t) ** 2, a), known)
     parabola = p.derive((2 + t**2) ** 2 < 4 * a, known, square, p.use(cosh_above_parabola, u=t))

@@ -24,6 +24,10 @@ from rnnproofs.claims.tanh_map import b, b_l, b_r, f, g, theta, z0
 
 a, x, y, left, middle, right, root = variables("a x y left middle right root")
 
+# The critical points of section 3.1, where g' = 0 and tanh's input is -turn or turn.
+turn = arcosh(sqrt(theta))
+z_l, z_r = (-turn - b) / theta, (turn - b) / theta
+
 
 def signs(value: Term, positive: Term, negative: Term) -> Term:
     """The value is positive exactly when the one formula holds, and negative when the other."""
@@ -31,6 +35,7 @@ def signs(value: Term, positive: Term, negative: Term) -> Term:
 
 
 def slope_of_g(point: Term) -> Term:
+    """The derivative of g."""
     return theta * (1 - f(point) ** 2) - 1
 
 
@@ -95,7 +100,7 @@ def gentle_map_crosses_once(p: Proof) -> None:
         exists=[left, right],
         forall=[x],
         then=And(
-            left < right,
+            And(Eq(left, z_l), Eq(right, z_r), left < right),
             signs(g(left), b > b_l(theta), b < b_l(theta)),
             signs(g(right), b > b_r(theta), b < b_r(theta)),
             signs(slope_of_g(x), ascending(left, x, right), (x < left) | (x > right)),
@@ -103,13 +108,11 @@ def gentle_map_crosses_once(p: Proof) -> None:
     )
 )
 def two_turns(p: Proof) -> None:
-    """The critical points of section 3.1, where tanh's input is -v and v."""
-    v, s = arcosh(sqrt(theta)), sqrt(1 - 1 / theta)
-    z_l, z_r = (-v - b) / theta, (v - b) / theta
+    s = sqrt(1 - 1 / theta)
     height = p.use(height_of_the_turn, a=theta).at()
-    inputs = p.derive(Eq(theta * z_l + b, -v) & Eq(theta * z_r + b, v))
+    inputs = p.derive(Eq(theta * z_l + b, -turn) & Eq(theta * z_r + b, turn))
     values = p.derive(Eq(f(z_l), -s) & Eq(f(z_r), s), height, inputs)
-    facts = [height, p.derive(z_l < z_r, inputs, p.derive(v > 0))]
+    facts = [height, p.derive(z_l < z_r, inputs, p.derive(turn > 0))]
     for z, curve, value in ((z_l, b_l(theta), -s), (z_r, b_r(theta), s)):
         scaled = p.derive(Eq(theta * (value - z), b - curve), inputs)
         facts.append(
@@ -138,7 +141,7 @@ def two_turns(p: Proof) -> None:
         exists=[left, right],
         forall=[x, y],
         then=And(
-            left < right,
+            And(Eq(left, z_l), Eq(right, z_r), left < right),
             signs(g(left), b > b_l(theta), b < b_l(theta)),
             signs(g(right), b > b_r(theta), b < b_r(theta)),
             Implies((x < y) & ((y <= left) | (right <= x)), g(y) < g(x)),
@@ -166,6 +169,7 @@ def zeros_of_g(p: Proof) -> tuple[list[Term], list[Term], list[Fact]]:
 
 
 def steep(region: Term, exists: list[Term], then: Term) -> Statement:
+    """A statement about every x, for theta > 1 and b in the region."""
     return Statement(given=[theta > 1, region], exists=exists, forall=[x], then=then)
 
 
@@ -188,7 +192,7 @@ TWO_ROOTS = And(left < right, Eq(f(left), left), Eq(f(right), right))
     steep(
         Eq(b, b_l(theta)),
         [left, right],
-        TWO_ROOTS & signs(g(x), (x < right) & Ne(x, left), x > right),
+        TWO_ROOTS & Eq(left, z_l) & signs(g(x), (x < right) & Ne(x, left), x > right),
     )
 )
 def touching_on_the_left(p: Proof) -> None:
@@ -200,7 +204,7 @@ def touching_on_the_left(p: Proof) -> None:
     steep(
         Eq(b, b_r(theta)),
         [left, right],
-        TWO_ROOTS & signs(g(x), x < left, (x > left) & Ne(x, right)),
+        TWO_ROOTS & Eq(right, z_r) & signs(g(x), x < left, (x > left) & Ne(x, right)),
     )
 )
 def touching_on_the_right(p: Proof) -> None:
@@ -215,7 +219,13 @@ def three_crossings(h: Term) -> Term:
     return And(ascending(left, middle, right), *fixed, signs(h(x) - x, up, down))
 
 
-@theorem(steep(ascending(b_r(theta), b, b_l(theta)), [left, middle, right], three_crossings(f)))
+@theorem(
+    steep(
+        ascending(b_r(theta), b, b_l(theta)),
+        [left, middle, right],
+        three_crossings(f) & ascending(left, z_l, middle, z_r, right),
+    )
+)
 def crossings_between_the_folds(p: Proof) -> None:
     _, zeros, facts = zeros_of_g(p)
     p.conclude(*facts, left=zeros[0], middle=zeros[1], right=zeros[2])

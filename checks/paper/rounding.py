@@ -87,7 +87,8 @@ class Rounding:
         found = self._results(list(balls.values()), {})
         if printed.get("solutions") == "2" and found["theta"] > 1:
             # Theorem 4: that needs b exactly on a fold, where no decimal lies. So move b_h there.
-            balls["b_h"] += found["b"].sgn() * _fold(found["theta"]) - found["b"]
+            side = 1 if found["b"] > 0 else -1
+            balls["b_h"] += side * _fold(found["theta"]) - found["b"]
             found = self._results(list(balls.values()), {}) | {"solutions": arb(2)}
             weights = {**weights, "b_h": f"{balls['b_h'].str(9, radius=False)}... (on the fold)"}
         return weights if _within(balls, self.weights) and _within(found, printed) else None
