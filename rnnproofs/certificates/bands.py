@@ -35,12 +35,8 @@ def slopes_for(function: str, lower: Floats, upper: Floats) -> Floats:
     most = slope_in_floats(function, np.clip(_steepest(function), lower, upper))
     most = np.maximum(most, at_ends.max(axis=0))
     chord = np.fmax(np.fmin(rise / (upper - lower), most), least)
-    share = 1.0 if function in RAMPS else SHARE
-    return np.stack([chord, chord + share * (most - chord), chord + FLAT * (least - chord)])
-
-
-SHARE = 0.5
-FLAT = 0.5
+    share = 1.0 if function in RAMPS else 0.5  # a ramp's own pieces are its best bands
+    return np.stack([chord, chord + share * (most - chord), chord + share * (least - chord)])
 
 
 def activation_band(

@@ -46,7 +46,7 @@ def spectral_norm(matrix: Balls) -> float:
 
 @dataclass(frozen=True)
 class Change:
-    """A group over the box. A change d of the state moves it by d `linear`, give or take `rest` |d|."""
+    """A group over the box. A step d of the state moves it by d `linear`, within `rest` |d|."""
 
     values: Balls
     linear: Balls | None

@@ -14,6 +14,7 @@ from rnnproofs.certificates.boxes import is_empty, is_inside
 from rnnproofs.certificates.evidence import insist, pack, unpack
 from rnnproofs.certificates.relaxation import Integers, Relaxation, Relaxed
 from rnnproofs.networks import Floats
+from rnnproofs.support import progress
 
 
 class Advice(Protocol):
@@ -107,11 +108,12 @@ def carry_out(
 
 
 class Cover:
-    """Numbered boxes that together hold every solution within a radius, which may be infinite."""
+    """Numbered boxes that hold every solution whose unknowns are within a radius, if given."""
 
-    def __init__(self, relaxation: Relaxation, radius: float) -> None:
-        insist(radius > 0, "the region's radius is not positive")
-        reach = np.full((1, relaxation.unknowns), radius)
+    def __init__(self, relaxation: Relaxation, radius: float | None) -> None:
+        self.radius = np.inf if radius is None else float(radius)
+        insist(self.radius > 0, "the region's radius is not positive")
+        reach = np.full((1, relaxation.unknowns), self.radius)
         self.owed = {0: relaxation.enclosing(-reach, reach)[:, 0]}
         self.width = relaxation.width
 
@@ -123,7 +125,6 @@ class Cover:
         insist(is_inside(boxes, outcome.boxes[:, taken]), "a step leaves out part of its box")
         numbers = outcome.numbers.tolist()
         insist(self.owed.keys().isdisjoint(numbers), "two boxes of the proof have the same number")
-        # The halves come in first, so that the cover is whole even if Ctrl-C strikes here.
         self.owed.update(zip(numbers, map(np.copy, outcome.halves.swapaxes(0, 1))))
         for number in set(outcome.takes[taken].tolist()):
             del self.owed[number]
@@ -136,3 +137,14 @@ class Cover:
         """The boxes that are owed and not empty."""
         boxes = self.stacked(self.owed)
         return boxes[:, ~is_empty(boxes)]
+
+
+def replayed(relaxation: Relaxation, radius: float | None, rounds: list[Any]) -> Cover:
+    """The cover that some encoded rounds leave."""
+    cover = Cover(relaxation, radius)
+    with progress("Checking that no fixed point is missing", len(rounds)) as show:
+        for done, data in enumerate(rounds):
+            steps = Round.decode(data, relaxation.width)
+            cover.accept(carry_out(relaxation, steps.first, steps.takes, steps.boxes, steps))
+            show(done + 1)
+    return cover

@@ -11,6 +11,7 @@ from rnnproofs.certificates.evidence import Rejected, insist
 from rnnproofs.certificates.forms import ends, inflated
 from rnnproofs.certificates.loop import Loop
 from rnnproofs.certificates.pinned import stays
+from rnnproofs.certificates.precise import MAX_BITS, follow_precisely
 from rnnproofs.certificates.runaway import LEVEL, check_runaway
 from rnnproofs.certificates.traps import Trap
 from rnnproofs.certificates.tubes import follow
@@ -19,6 +20,7 @@ from rnnproofs.networks import Floats
 MAX_PERIOD = 1024
 MAX_STEPS = 2**19
 MAX_NUMBERS = 2**25  # in one stored orbit
+TIGHT = 2e-9  # Narrower enclosures of a limit are not sought.
 Enclosures = tuple[tuple[tuple[float, float], ...], ...]
 
 
@@ -46,12 +48,14 @@ class Fate:
 class Landing:
     """The evidence for a fate: after `steps`, the orbit is in the trap of this centre and radius.
 
+    The orbit is followed in so many `bits`, or if that is 0, in affine forms with this `threshold`.
     `pinned` is 1 for units that never move, and `runaway` is +-1 for units that grow for ever.
     """
 
     steps: int
     period: int
     threshold: float
+    bits: int
     center: Floats
     radius: Floats
     pinned: Floats
@@ -65,20 +69,22 @@ class Landing:
     def decode(data: Any, size: int) -> "Landing":
         """Read untrusted evidence about a state of this size."""
         try:
-            steps, period, threshold = data["steps"], data["period"], float(data["threshold"])
+            steps, period, bits = data["steps"], data["period"], data["bits"]
+            threshold = float(data["threshold"])
             names = ("center", "radius", "pinned", "runaway")
             center, radius, pinned, runaway = np.array([data[name] for name in names], dtype=float)
         except (KeyError, TypeError, ValueError, OverflowError) as error:
             raise Rejected("the fate's evidence is malformed") from error
         insist(
-            type(steps) is type(period) is int
+            type(steps) is type(period) is type(bits) is int
+            and (bits == 0 or 64 <= bits <= MAX_BITS)
             and 1 <= period <= MAX_PERIOD
             and 0 <= steps <= most_steps(size)
             and center.shape == (size,)
             and (radius > 0).all(),
             "the fate's evidence is out of range",
         )
-        return Landing(steps, period, threshold, center, radius, pinned, np.sign(runaway))
+        return Landing(steps, period, threshold, bits, center, radius, pinned, np.sign(runaway))
 
 
 def most_steps(size: int) -> int:
@@ -102,7 +108,11 @@ def check_fate(
     if pinned.any():
         insist(stays(loop, start, pinned) == pinned, "a pinned unit may move")
     held, running = np.where(pinned, start, np.nan), signs != 0
-    entry, centers, radii = follow(loop, start, landing.steps, held, landing.threshold, deadline)
+    entry, centers, radii = (
+        follow_precisely(loop, start, landing.steps, landing.bits, deadline)
+        if landing.bits
+        else follow(loop, start, landing.steps, held, landing.threshold, deadline)
+    )
     depth = ends(signs * entry.center, entry.radius)[0]
     insist(depth[running] >= LEVEL, "a runaway unit has not reached its level")
     held, entry = np.where(running, signs * LEVEL, held), entry.moved(running, signs * LEVEL)
@@ -133,14 +143,15 @@ def enclosures(lower: Floats, upper: Floats) -> Enclosures:
 def _tightened(trap: Trap) -> Trap:
     """A far smaller box around the trap's fixed point."""
     # In a smaller box the loop is nearer to linear, so the gain falls with the radius.
-    close = trap.scaled(min(1, 2.0**-26 * max(1, np.abs(trap.center).max()) / trap.radius.max()))
-    box = close if close.holds else trap
-    for _ in range(100):
-        smaller = box.scaled(box.gains.max())
-        if smaller.radius.max() < 2.0**-34 or not smaller.gains.max() < 0.9:
-            break
-        box = smaller
-    return replace(box, radius=inflated(box.gains * box.radius), entry=None)
+    box, factor = trap, 2.0**-26 * max(1, np.abs(trap.center).max()) / trap.radius.max()
+    if factor < 0.01 and (close := trap.scaled(factor)).holds:
+        box = close
+    while True:
+        core = replace(box, radius=inflated(box.gains * box.radius), entry=None)
+        widest = max((upper - lower).max() for lower, upper in (core.states, core.outputs))
+        box = box.scaled(box.gains.max())
+        if widest < TIGHT or not box.gains.max() < 0.9:
+            return core
 
 
 def _settled(orbit: Bounds, trapped: Bounds, limit: Bounds, tolerance: Floats) -> int | None:

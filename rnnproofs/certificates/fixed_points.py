@@ -8,14 +8,13 @@ import numpy as np
 from rnnproofs.certificates.balls import Balls, Bounds
 from rnnproofs.certificates.boxes import inside_any
 from rnnproofs.certificates.contraction import is_contraction
-from rnnproofs.certificates.cover import Cover, Round, carry_out
+from rnnproofs.certificates.cover import Cover, replayed
 from rnnproofs.certificates.enclosures import enclose
 from rnnproofs.certificates.equations import equations_of
 from rnnproofs.certificates.evidence import Rejected, insist, unpack
 from rnnproofs.certificates.relaxation import Relaxation
 from rnnproofs.certificates.roots import Roots, check_roots
 from rnnproofs.networks import Floats, Network
-from rnnproofs.support import progress
 
 
 @dataclass(frozen=True)
@@ -44,12 +43,7 @@ def check_fixed_points(closed: Network, evidence: Any, balls: type[Balls]) -> Fi
     """What the evidence proves. Raises Rejected if it is malformed or claims more than that."""
     relaxation = Relaxation(equations_of(closed), balls)
     try:
-        cover = Cover(relaxation, _radius(evidence))
-        with progress("Checking that no fixed point is missing", len(evidence["rounds"])) as show:
-            for done, data in enumerate(evidence["rounds"]):
-                steps = Round.decode(data, relaxation.width)
-                cover.accept(carry_out(relaxation, steps.first, steps.takes, steps.boxes, steps))
-                show(done + 1)
+        cover = replayed(relaxation, evidence["radius"], evidence["rounds"])
         return conclude(closed, relaxation, cover, evidence)
     except (LookupError, TypeError, ValueError, OverflowError) as error:
         raise Rejected("the proof of the fixed points is malformed") from error
@@ -72,15 +66,11 @@ def conclude(closed: Network, relaxation: Relaxation, cover: Cover, evidence: An
         insist(settled, "a box that may hold another fixed point is not accounted for")
     states = enclose(equations, balls.between(*roots.tight))[1]
     lower, upper = relaxation.sweep(relaxation.enclosing(*undecided))[1][equations.output]
-    reach = np.full(closed.state_size, _radius(evidence))
+    reach = np.full(closed.state_size, cover.radius)
     return FixedPoints(
         *states.bounds(),
         *enclose(closed, states)[1].bounds(),
         tuple(zip(lower, upper)),
-        None if evidence["radius"] is None else (-reach, reach),
+        None if cover.radius == np.inf else (-reach, reach),
         contraction,
     )
-
-
-def _radius(evidence: Any) -> float:
-    return np.inf if evidence["radius"] is None else float(evidence["radius"])

@@ -31,6 +31,9 @@ class Forms:
     def bias(self, name: str) -> Form:
         return Form.constant(self.weights[name])
 
+    def constant(self, values: Floats) -> Form:
+        return Form.constant(values)
+
     def gather(self, vectors: Sequence[Form], units: Sequence[int]) -> Form:
         return gather(vectors, units)
 
@@ -72,7 +75,7 @@ class Forms:
             wide[wide] = flat
             slope[wide], value[wide], error[wide] = 0, middle[flat], half[flat] + SLACK
         line = vector.mapped(scale**2 * slope, scale * value + (1 - scale), scale * error)
-        return line + vector.bend(vector, -(scale**3) * value * slope)
+        return line.plus(vector.bend(vector, -(scale**3) * value * slope))
 
 
 def unclipped(function: str, vector: Form) -> tuple[Floats, Floats]:

@@ -80,32 +80,36 @@ class Form:
         return replace(self, center=-self.center, generators=-self.generators)
 
     def __add__(self, other: "Form") -> "Form":
+        return self.plus(other, spare=False)
+
+    def plus(self, other: "Form", spare: bool = True) -> "Form":
+        """The sum. If this form is `spare`, its generators may be overwritten, to save a copy."""
         center, size = self.center + other.center, inflated(self.size + other.size)
         error = inflated(self.error + other.error + ROUNDING * (np.abs(center) + size))
-        generators = _sum(self.generators, other.generators)
+        generators = _sum(self.generators, other.generators, spare)
         return Form(center, generators, error, size, False, self.variables or other.variables)
 
     def __mul__(self, other: "Form") -> "Form":
-        bend, center = self.bend(other, 1.0), self.center * other.center
-        left = self.mapped(other.center, center, ROUNDING * np.abs(center))
-        return left + other.mapped(self.center, np.zeros_like(center), 0.0) + bend
+        center, curved = self.center * other.center, self.variables and other.variables
+        # Once this term covers the product's values; twice, its derivatives too.
+        curvature = 0.0 if curved else 2 * self.radius * other.radius
+        bend = self.bend(other, 1.0) if curved else None
+        left = self.mapped(other.center, center, curvature + ROUNDING * np.abs(center))
+        line = left.plus(other.mapped(self.center, np.zeros_like(center), 0.0))
+        return line.plus(bend) if bend else line
 
     def bend(self, other: "Form", weight: Floats | float) -> "Form":
-        """The weight times the product of two forms' deviations from their centres."""
-        count, whole = min(self.variables, other.variables), self.radius * other.radius
-        if not count:
-            # Once this covers the product's values; twice, its derivatives too.
-            zeros, error = np.zeros_like(whole), inflated(2 * np.abs(weight) * whole)
-            return Form(zeros, np.zeros((0, *zeros.shape)), error, zeros)
+        """The weight times the product of two curved forms' deviations from their centres."""
+        count, whole = self.variables, np.abs(weight) * self.radius * other.radius
         left, right = self.generators[:count] * weight, other.generators[:count]
-        rows, columns = np.triu_indices(count)
+        rows, columns = _pairs(count)
         pairs = left[rows] * right[columns] + left[columns] * right[rows]
         pairs[rows == columns] /= 4
         size = np.abs(left).sum(axis=0) * np.abs(right).sum(axis=0)
-        error = inflated(np.abs(weight) * whole, 8 * count + 16) - size
+        error = inflated(inflated(whole, 8 * count + 16) - size)
         generators = np.concatenate([np.zeros((count, *size.shape)), pairs])
         center = pairs[rows == columns].sum(axis=0)
-        return Form(center, generators, inflated(error), inflated(size, 4 * count), False, count)
+        return Form(center, generators, error, inflated(size, 4 * count), False, count)
 
     def mapped(self, slope: Floats, center: Floats, error: Floats | float) -> "Form":
         """The deviations times a slope, about a new centre, with a further error."""
@@ -118,7 +122,7 @@ class Form:
         """Turn errors into new symbols, so that the operations to come can cancel them.
 
         Errors far below the threshold stay errors. The `leading` symbols are kept, and of the
-        others the `limit` strongest. No other form may hold any of those others.
+        others the `limit` that matter most. No other form may hold any of those others.
         """
         batch = self.center.shape[0]
         kept, error = (
@@ -127,7 +131,9 @@ class Form:
         )
         if len(kept) > leading + limit:
             sizes = np.abs(kept[leading:])
-            order, members = np.argsort(-sizes.sum(axis=2), axis=0), np.arange(batch)
+            # Girard's rule: a generator along one axis loses nothing by becoming an error.
+            order = np.argsort(sizes.max(axis=2) - sizes.sum(axis=2), axis=0)
+            members = np.arange(batch)
             error = inflated(error + sizes[order[limit:], members].sum(axis=0), len(kept))
             kept = np.concatenate([kept[:leading], kept[leading + order[:limit], members]])
         chosen = error.max(axis=0) > threshold / 256
@@ -168,6 +174,9 @@ def gather(forms: Sequence[Form], units: Sequence[int]) -> Form:
     return Form(center, generators, error, size, whole.measured, whole.variables)
 
 
+_pairs = lru_cache(np.triu_indices)
+
+
 @lru_cache(maxsize=4096)
 def _index(units: Sequence[int]) -> slice | list[int]:
     """A slice where one will do, since it copies nothing."""
@@ -183,13 +192,14 @@ def _padded(generators: Floats, symbols: int, batch: int) -> Floats:
     return padded
 
 
-def _sum(first: Floats, second: Floats) -> Floats:
-    if len(first) == len(second):
-        return first + second
-    shorter, longer = sorted((first, second), key=len)
-    if not len(shorter):
-        return longer
+def _sum(first: Floats, second: Floats, spare: bool) -> Floats:
+    if not len(first) or not len(second):
+        return second.copy() if spare and len(second) else max(first, second, key=len)
+    if len(first) < len(second):
+        first, second, spare = second, first, False
     batch = max(first.shape[1], second.shape[1])
-    total = longer.repeat(batch // longer.shape[1], axis=1)
-    total[: len(shorter)] += shorter
+    if not spare and len(first) == len(second):
+        return first + second
+    total = first if spare and first.shape[1] == batch else first.repeat(batch // first.shape[1], 1)
+    total[: len(second)] += second
     return total

@@ -1,13 +1,15 @@
 """A closed loop as a map of its state, run in floats or enclosed on boxes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from rnnproofs.certificates.balls import Balls
 from rnnproofs.certificates.form_arithmetic import Forms
-from rnnproofs.certificates.forms import Form, gather
+from rnnproofs.certificates.forms import Form
 from rnnproofs.networks import Arrays, Floats, Network, tick
 
 
@@ -31,32 +33,51 @@ class Loop:
     @cached_property
     def forms(self) -> Forms:
         """The network's arithmetic on affine forms."""
+        # Freeing one large block makes the C allocator keep its memory, and not map fresh pages
+        # for every array of generators.
+        np.empty(4_000_000)
         return Forms(self.network, self.balls)
 
+    @property
+    def symbols(self) -> int:
+        """How many old error symbols a window's forms keep from tick to tick."""
+        return max(64, self.network.state_size)
+
     def batch(self, symbols: int) -> int:
-        """How many sets with so many symbols to enclose at once, to stay within the cache."""
+        """How many sets with so many symbols to enclose at once in a few megabytes an array."""
         held = symbols + (self.network.state_size if self.window else 0)
         width = max(self.size, *self.network.sizes.values())
-        return int(np.clip(2**17 // (held * width), 1, 256))
+        return int(np.clip(2**19 // (held * width), 1, 256))
 
     def enclose(self, state: Form, threshold: float = 0.0) -> tuple[Form, Form]:
         """The next state and the output, in the symbols of the given state.
 
         Within a window, errors get symbols of their own once they pass the threshold.
         """
-        forms, leading, network = self.forms, len(state.generators), self.network
+        leading, limit = len(state.generators), 0 if threshold else self.symbols
+
+        def tidy(hidden: Form) -> Form:
+            due = hidden.error.max(initial=0) > threshold
+            return hidden.condensed(leading, limit, threshold) if due else hidden
+
+        following, output = self.advance(self.forms, state, tidy)
+        return following.collapsed(leading), output.collapsed(leading)
+
+    def advance(
+        self, arithmetic: Any, state: Any, tidy: Callable[[Any], Any] = lambda hidden: hidden
+    ) -> tuple[Any, Any]:
+        """The next state and the output, in an arithmetic that can also make a `constant`.
+
+        In a window, `tidy` sees the network's own state before each tick.
+        """
+        network, series = self.network, self.network.inputs
         if not self.window:
-            following, output = tick(network, forms, state)
-            return following.collapsed(leading), output.collapsed(leading)
-        hidden, series = Form.constant(network.initial_state), network.inputs
-        limit = 0 if threshold else max(64, LIMIT * network.state_size)
+            return tick(network, arithmetic, state)
+        hidden = arithmetic.constant(network.initial_state)
         for first in range(0, self.size, series):
-            if hidden.error.max(initial=0) > threshold:
-                hidden = hidden.condensed(leading, limit, threshold)
-            row = gather([state], range(first, first + series))
-            hidden, output = tick(network, forms, hidden, row)
-        joined = gather([state, output.collapsed(leading)], range(series, series + self.size))
-        return joined, gather([joined], range(self.size - series, self.size))
+            row = arithmetic.gather([state], range(first, first + series))
+            hidden, output = tick(network, arithmetic, tidy(hidden), row)
+        return arithmetic.gather([state, output], range(series, series + self.size)), output
 
     def step(self, states: Floats) -> tuple[Floats, Floats]:
         """The next states and the outputs of a batch of states, in floats. Nothing is proved."""
@@ -90,9 +111,6 @@ class Loop:
                 values[k + 1] = _rows(outputs, length)[(k + 1) % length]
         windows = np.lib.stride_tricks.sliding_window_view(values.ravel(), self.size)
         return windows[:: network.inputs], values[length:]
-
-
-LIMIT = 2
 
 
 def _rows(values: Floats, count: int) -> Floats:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rnnproofs.certificates.loop import Loop
-from rnnproofs.networks import RAMPS, Floats, Network, tick
+from rnnproofs.networks import RAMPS, Floats, Network
 
 Exact = Fraction | None  # None is any real number.
 
@@ -40,7 +40,10 @@ class Exactly:
     network: Network
 
     def bias(self, name: str) -> Known:
-        return _known(self.network.weights[name])
+        return self.constant(self.network.weights[name])
+
+    def constant(self, values: Floats) -> Known:
+        return Known([Fraction(value) for value in values])
 
     def transform(self, name: str, vector: Known) -> Known:
         matrix = self.network.weights[name]
@@ -63,20 +66,10 @@ class Exactly:
 
 def stays(loop: Loop, start: Floats, pinned: NDArray[np.bool_]) -> NDArray[np.bool_]:
     """The pinned units that one step leaves exactly at their start, whatever the others are."""
-    network, exactly = loop.network, Exactly(loop.network)
-    state = [unit if pin else None for unit, pin in zip(_known(start).units, pinned)]
-    if loop.window:
-        hidden, series = _known(network.initial_state), network.inputs
-        for first in range(0, loop.size, series):
-            hidden, output = tick(network, exactly, hidden, Known(state[first : first + series]))
-        following = state[series:] + output.units
-    else:
-        following = tick(network, exactly, Known(state))[0].units
-    return pinned & np.array([a == b for a, b in zip(state, following)])
-
-
-def _known(values: Floats) -> Known:
-    return Known([Fraction(value) for value in values])
+    exactly = Exactly(loop.network)
+    state = [unit if pin else None for unit, pin in zip(exactly.constant(start).units, pinned)]
+    following = loop.advance(exactly, Known(state))[0].units
+    return pinned & np.array([before == after for before, after in zip(state, following)])
 
 
 def _product(left: Exact, right: Exact) -> Exact:

@@ -5,7 +5,7 @@ With C near the inverse of I - G', let M bound |I - C (I - G')| within `reach` o
 the whole reach. So there is a solution in that box, and no other within the reach.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,6 +24,10 @@ class Roots(NamedTuple):
     centres: Floats
     radii: Floats
     reaches: Floats
+
+    def select(self, index: Any) -> "Roots":
+        """Some of the solutions."""
+        return Roots(*(part[index] for part in self))
 
     @property
     def tight(self) -> Floats:

@@ -12,14 +12,12 @@ from numpy.typing import NDArray
 
 from rnnproofs.certificates.balls import Balls
 from rnnproofs.certificates.enclosures import linearise
-from rnnproofs.certificates.forms import Form, centred, inflated
+from rnnproofs.certificates.forms import centred, inflated
 from rnnproofs.certificates.loop import Loop
 from rnnproofs.certificates.lyapunov import eigenbasis, lyapunov_matrices
+from rnnproofs.certificates.tangents import window_slopes
 from rnnproofs.networks import Floats
 from rnnproofs.support import progress
-
-# A window's slopes are read from a box. This radius balances its curvature against rounding.
-PROBE = 2.0**-25
 
 
 class Stability(NamedTuple):
@@ -71,10 +69,4 @@ def _signs(symmetric: Balls, basis: Floats) -> Floats:
 def _slopes(loop: Loop, lower: Floats, upper: Floats) -> Balls:
     if not loop.window:
         return linearise(loop.network, loop.balls.between(lower, upper)).jacobian
-    center, radius = (np.tile(part, loop.window) for part in centred(lower, upper))
-    # A power of two divides exactly.
-    least = np.maximum(radius, PROBE * np.maximum(1, np.abs(center)))
-    radius = np.ldexp(1.0, np.frexp(least)[1])
-    following = loop.enclose(Form.box(center, radius))[0]
-    slopes = following.generators.transpose(1, 2, 0) / radius[:, None]
-    return loop.balls.around(slopes, following.error[:, :, None] / radius[:, None])
+    return window_slopes(loop, *(np.tile(part, loop.window) for part in centred(lower, upper)))

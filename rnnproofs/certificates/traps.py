@@ -88,21 +88,21 @@ def respond(
     size, distance = len(push), np.abs(offset).max()
     rounding = (size + 4) * ROUNDING
     slip, blur = rounding * np.abs(matrix).sum(axis=1).max(), blur + rounding * distance
-    power, gains, peak, norms = np.eye(size), np.zeros(size), 0.0, 0.0
+    power, gains, peak, norms, top = np.eye(size), np.zeros(size), 0.0, 0.0, 0.0
+    strongest = push.max()
     for count in range(MAX_POWERS):
         keep_to(deadline)
         magnitudes = np.abs(power)
         norm = magnitudes.sum(axis=1).max()
         # Treat each product's rounding, and dropping this power, as defects of total norm `leak`.
-        # The true powers then differ from those summed by norms * leak / (1 - leak) in all.
+        # A true power then errs by top * leak / (1 - leak), and all by norms * leak / (1 - leak).
         leak = slip * norms + norm
-        if count and norms * leak < 2.0**-7:
-            missing = 2 * norms * leak
-            gains = inflated(gains + missing * push.max(), count + size)
-            return gains, float(inflated(peak + missing * (distance + blur), size + 16))
-        gains, norms = gains + magnitudes @ push, norms + norm
+        if count and top * leak < 2.0**-5 and norms * leak * strongest < gains.max() / 32:
+            gains = inflated(gains + 2 * norms * leak * strongest, count + size)
+            return gains, float(inflated(peak + 2 * top * leak * (distance + blur), size + 16))
+        gains, norms, top = gains + magnitudes @ push, norms + norm, max(top, norm)
         peak = np.maximum(peak, np.abs(power @ offset).max() + norm * blur)
-        if not (gains.max() < HOPELESS and slip * norms * norms < 2.0**-7):
+        if not (gains.max() < HOPELESS and slip * norms * top < 2.0**-6):
             break
         power = matrix @ power
     return np.full(size, np.inf), np.inf

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rnnproofs.certificates.evidence import insist
+from rnnproofs.certificates.evidence import Rejected
 from rnnproofs.certificates.forms import ROUNDING, Form, inflated
 from rnnproofs.certificates.loop import Loop
 from rnnproofs.networks import Floats
@@ -20,6 +20,14 @@ from rnnproofs.support import progress
 
 # The least radius of a box around the orbit. Its square is below rounding.
 NEARBY = 2.0**-30
+
+
+class TooSensitive(Rejected):
+    """The orbit's enclosure grew too wide after so many steps."""
+
+    def __init__(self, steps: int) -> None:
+        super().__init__("the orbit is too sensitive to follow")
+        self.steps = steps
 
 
 class Linear(NamedTuple):
@@ -115,7 +123,8 @@ def follow(
         while done < steps:
             keep_to(deadline)
             scale = np.maximum(1, np.abs(tube.center))
-            insist(tube.radius < scale, "the orbit is too sensitive to follow")
+            if not (tube.radius < scale).all():
+                raise TooSensitive(done)
             box = np.maximum(8 * tube.radius, NEARBY * scale)
             ahead = guide[done : min(done + loop.batch(loop.size), steps)]
             for step, output in linear_steps(loop, ahead, box, held, threshold):

@@ -49,6 +49,7 @@ class Diagonal:
         self.batch = loop.batch(self.series**2)
         self.range = _output_range(loop)
         self._narrowed: dict[bytes, Box] = {}
+        self._isolated: dict[bytes, Box | None] = {}
 
     def narrow(self, boxes: Sequence[Box]) -> list[Box]:
         """For each box, one that holds all its solutions. Its ends cross if there are none."""
@@ -67,8 +68,11 @@ class Diagonal:
     def isolate(self, center: Floats, radius: float) -> Box | None:
         """A tight box for the solution in this cube, if Krawczyk's test shows exactly one."""
         centers, radii = center[None], np.full((1, self.series), radius)
-        moved = self._newton(centers, radii, Form.box(centers, radii))[1][0]
-        return np.array((moved * radius + center).bounds()) if moved.magnitude.max() < 1 else None
+        if (key := np.append(center, radius).tobytes()) not in self._isolated:
+            moved = self._newton(centers, radii, Form.box(centers, radii))[1][0]
+            point = np.array((moved * radius + center).bounds())
+            self._isolated[key] = point if moved.magnitude.max() < 1 else None
+        return self._isolated[key]
 
     @np.errstate(all="ignore")
     def _newton(self, center: Floats, radius: Floats, box: Form) -> tuple[Balls, Balls]:

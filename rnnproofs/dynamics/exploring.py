@@ -1,8 +1,7 @@
-"""Branch and bound for a while, on some of the boxes. Processes that share a proof each run this."""
+"""A spell of branch and bound on some of the boxes: the task that a proof's workers share."""
 
-from dataclasses import dataclass, field
 from time import monotonic
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,17 +14,16 @@ from rnnproofs.dynamics.branching import Proposal, padded
 from rnnproofs.dynamics.newton import RootList, newton
 from rnnproofs.networks import Floats
 
-ROUND_ENTRIES = 2**18
+ROUND_ENTRIES = 2**18  # in all the rows of a round's boxes
 SUSPECT = 0.1  # a box this narrow probably holds a solution
 
 
-@dataclass
-class Exploration:
-    """Rounds as evidence, each with its checked outcome, and the solutions known at the end."""
+class Exploration(NamedTuple):
+    """Encoded rounds with their outcomes, new solutions, and the boxes that were given up."""
 
+    rounds: list[tuple[dict[str, Any], Outcome]]
     roots: Roots
-    rounds: list[tuple[dict[str, Any], Outcome]] = field(default_factory=list)
-    stuck: list[int] = field(default_factory=list)
+    stuck: list[int]
 
 
 def explore(
@@ -33,35 +31,34 @@ def explore(
 ) -> Exploration:
     """Work on the numbered boxes, newest first, and number their halves from `first`."""
     deadline = monotonic() + seconds
-    relaxation, known = Relaxation(equations, FloatBalls), RootList(equations)
-    known.roots = roots
+    relaxation, known = Relaxation(equations, FloatBalls), RootList(equations, roots)
     size = relaxation.unknowns
     batch = int(np.clip(ROUND_ENTRIES // (size * (len(relaxation.targets) + 3 * size)), 1, 512))
-    result, stack = Exploration(roots), list(boxes.items())
+    rounds, given_up, stack = [], [], list(boxes.items())
     while stack:
         numbers, owed = zip(*stack[-batch:])
         del stack[-batch:]
-        takes, wider = np.array(numbers), padded(np.stack(owed, axis=1))
+        taken = (first, np.array(numbers), padded(np.stack(owed, axis=1)))
         advice = Proposal(relaxation, eager=len(numbers) * 32 < batch)
-        outcome = carry_out(relaxation, first, takes, wider, advice)
-        steps = Round(
-            first, takes, wider, advice.aims, advice.multipliers, advice.places, advice.cuts
-        )
-        result.rounds.append((steps.encode(), outcome))
-        stuck = advice.stuck
-        halves, stuck = outcome.halves[..., :size], stuck[(outcome.numbers - first) // 2]
+        outcome = carry_out(relaxation, *taken, advice)
+        steps = Round(*taken, advice.aims, advice.multipliers, advice.places, advice.cuts)
+        rounds.append((steps.encode(), outcome))
+        stuck = advice.stuck[(outcome.numbers - first) // 2]
+        unsettled = _unsettled(known, outcome.halves[..., :size], stuck)
+        given_up += outcome.numbers[unsettled & stuck].tolist()
+        left = unsettled & ~stuck
+        stack += zip(outcome.numbers[left].tolist(), outcome.halves[:, left].swapaxes(0, 1))
         first += 2 * len(numbers)
-        unsettled = ~known.holds(halves)
-        suspects = halves[:, unsettled & (stuck | ((halves[1] - halves[0]).max(axis=1) < SUSPECT))]
-        if suspects.size:
-            known.add(newton(equations, suspects.mean(axis=0), np.array([-np.inf, np.inf]), 6))
-            unsettled = ~known.holds(halves)
-        result.stuck += outcome.numbers[unsettled & stuck].tolist()
-        stack += [
-            (int(outcome.numbers[k]), outcome.halves[:, k])
-            for k in np.flatnonzero(unsettled & ~stuck)
-        ]
         if monotonic() > deadline:
             break
-    result.roots = Roots(*np.array(known.roots)[:, len(roots.centres) :])
-    return result
+    return Exploration(rounds, known.roots.select(slice(len(roots.centres), None)), given_up)
+
+
+def _unsettled(known: RootList, boxes: Floats, stuck: np.ndarray) -> np.ndarray:
+    """Which boxes may hold an unlisted solution, after a look for one in the likely boxes."""
+    unsettled = ~known.holds(boxes)
+    suspects = boxes[:, unsettled & (stuck | ((boxes[1] - boxes[0]).max(axis=1) < SUSPECT))]
+    if suspects.size:
+        known.add(newton(known.equations, suspects.mean(axis=0), iterations=6))
+        unsettled[unsettled] = ~known.holds(boxes[:, unsettled])
+    return unsettled

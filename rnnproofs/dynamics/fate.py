@@ -1,6 +1,7 @@
 """The search for a forecast's fate: simulate until it repeats, then propose a trap around it."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -18,9 +19,10 @@ from rnnproofs.certificates.fate import (
 )
 from rnnproofs.certificates.loop import Loop
 from rnnproofs.certificates.pinned import stays
+from rnnproofs.certificates.precise import MAX_BITS
 from rnnproofs.certificates.runaway import LEVEL
 from rnnproofs.certificates.traps import HOPELESS, Trap
-from rnnproofs.certificates.tubes import keep_to
+from rnnproofs.certificates.tubes import TooSensitive, keep_to
 from rnnproofs.dynamics.estimates import ESCAPED, jacobian
 from rnnproofs.networks import Floats
 
@@ -42,14 +44,7 @@ def prove_fate(
     """
     start = np.asarray(start, dtype=float)
     try:
-        landing = _find_landing(loop, start, tolerance, deadline)
-        try:
-            fate = check_fate(loop, start, tolerance, landing.encode(), deadline)
-        except Rejected:
-            if not loop.window:
-                raise
-            landing = replace(landing, threshold=0.0)
-            fate = check_fate(loop, start, tolerance, landing.encode(), deadline)
+        landing, fate = _first_accepted(loop, start, tolerance, deadline)
     except (Unsettled, Rejected) as error:
         return None, Fate(reason=str(error))
     except TimeoutError:
@@ -68,6 +63,37 @@ def roomy(lower: Floats, upper: Floats) -> tuple[Floats, Floats]:
 
 def _roomy(bounds: Enclosures) -> Enclosures:
     return enclosures(*roomy(*np.moveaxis(np.array(bounds), -1, 0)))
+
+
+def _first_accepted(
+    loop: Loop, start: Floats, tolerance: Floats, deadline: float
+) -> tuple[Landing, Fate]:
+    """Offer the checker ever more careful ways to follow the orbit."""
+    landing = _find_landing(loop, start, tolerance, deadline)
+
+    def checked(attempt: Landing) -> tuple[Landing, Fate]:
+        return attempt, check_fate(loop, start, tolerance, attempt.encode(), deadline)
+
+    if loop.window or not _magnifies(loop, start, landing):
+        for threshold in [landing.threshold, 0.0] if loop.window else [0.0]:
+            with suppress(Rejected):
+                return checked(replace(landing, threshold=threshold))
+    bits = 256
+    while True:
+        try:
+            return checked(replace(landing, bits=bits))
+        except TooSensitive as error:
+            # Precision is lost at a nearly steady pace.
+            bits = int(1.1 * bits * landing.steps / max(1, error.steps)) + 128
+            if bits > MAX_BITS:
+                raise
+
+
+def _magnifies(loop: Loop, start: Floats, landing: Landing) -> bool:
+    """Whether the orbit's first steps magnify a nudge so much that floats will not do."""
+    steps, nudge = min(landing.steps, 1024), 1e-13 * (1 - landing.pinned)
+    orbit, nudged = (loop.run(point, steps)[0] for point in (start, start + nudge))
+    return landing.steps < PATIENCE and bool(np.abs(nudged - orbit).max() > 1e-8)
 
 
 def _find_landing(loop: Loop, start: Floats, tolerance: Floats, deadline: float) -> Landing:
@@ -95,7 +121,7 @@ def _find_landing(loop: Loop, start: Floats, tolerance: Floats, deadline: float)
             if steps < len(states) - trap.period:
                 threshold = 1e-5 * trap.radius.min()
                 parts = (trap.center, trap.radius, 1.0 * pinned, signs)
-                return Landing(int(steps), trap.period, threshold, *parts)
+                return Landing(int(steps), trap.period, threshold, 0, *parts)
         elif len(states) > PATIENCE and gaps[0] > 1e-4 and not _closing_in(gaps, previous):
             break
         previous = np.median(gaps)
@@ -156,12 +182,13 @@ def _trap(
         stuck = 0.7 * last < gain < HOPELESS
         if trap is found and (gain < 0.6 or stuck) and excess < 1:
             break
-        if stuck and trap is not found:
-            # A kink's gain does not fall with the radius, but may with other proportions.
+        if not np.isfinite(gain + excess):
+            trap = trap.scaled(1 / 32)
+        elif gain > 1 and (stuck or np.median(trap.gains) < gain / 8):
+            # Units that errors hardly move need less room, and then add less error themselves.
             trap = replace(trap, radius=trap.radius * np.maximum(trap.gains / gain, 1 / 64))
         else:
-            factor = min(0.4 / gain, 0.9 / excess, 0.7) if np.isfinite(gain + excess) else 0
-            trap = trap.scaled(max(factor, 1 / 32 if gain > 1 else 1e-4))
+            trap = trap.scaled(max(min(0.4 / gain, 0.9 / excess, 0.7), 1e-4))
         last = gain
         if trap.radius.max() < 1e-12 * scale.max():
             break

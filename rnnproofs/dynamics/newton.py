@@ -1,5 +1,7 @@
 """Finding solutions by Newton's method, and the radii with which they pass Krawczyk's test."""
 
+from typing import Any
+
 import numpy as np
 
 from rnnproofs.certificates import FloatBalls, enclose
@@ -14,7 +16,9 @@ TIGHT = 1e-10
 
 
 @np.errstate(all="ignore")
-def newton(equations: Equations, starts: Floats, box: Floats, iterations: int = 20) -> Floats:
+def newton(
+    equations: Equations, starts: Floats, iterations: int, box: Any = (-np.inf, np.inf)
+) -> Floats:
     """The points to which Newton's method converges from the starts, kept within a box."""
     size = equations.state_size
     identity = np.eye(size)
@@ -40,9 +44,9 @@ def newton(equations: Equations, starts: Floats, box: Floats, iterations: int = 
 class RootList:
     """The solutions certified so far."""
 
-    def __init__(self, equations: Equations) -> None:
+    def __init__(self, equations: Equations, roots: Roots | None = None) -> None:
         self.equations = equations
-        self.roots = Roots(*np.empty((3, 0, equations.state_size)))
+        self.roots = roots or Roots(*np.empty((3, 0, equations.state_size)))
 
     def __len__(self) -> int:
         return len(self.roots.centres)
@@ -66,12 +70,12 @@ class RootList:
         if not len(more.centres):
             return
         joined = Roots(*np.concatenate([self.roots, more], axis=1))
-        self.roots = Roots(*np.array(joined)[:, ~repeated(joined.tight, FloatBalls)])
+        self.roots = joined.select(~repeated(joined.tight, FloatBalls))
 
     def in_order(self) -> Roots:
         """The list, sorted by state."""
         states = enclose(self.equations, FloatBalls.exact(self.roots.centres))[1].mid
-        return Roots(*np.array(self.roots)[:, np.lexsort(np.round(states, 9).T[::-1])])
+        return self.roots.select(np.lexsort(np.round(states, 9).T[::-1]))
 
 
 @np.errstate(all="ignore")
