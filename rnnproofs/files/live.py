@@ -4,9 +4,10 @@ One run shows the order of the layers and the activations between them. Another 
 """
 
 import copy
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,64 +19,65 @@ from rnnproofs.networks.evaluate import activate_floats
 from rnnproofs.support import InputError, notice, require
 
 _STEPS = 5
-_MODULES = {"ReLU": "relu", "Tanh": "tanh", "Sigmoid": "logistic", "Hardsigmoid": "hard_sigmoid"}
-_INERT = ("Dropout", "Dropout1d", "AlphaDropout", "Identity", "Flatten")
-_WEIGHTED = ("Linear", "RNN", "GRU", "LSTM", "RNNCell", "GRUCell", "LSTMCell")
+_FUNCTIONS = {"ReLU": "relu", "Tanh": "tanh", "Sigmoid": "logistic", "Hardsigmoid": "hard_sigmoid"}
+_KNOWN = (
+    *("Linear", "RNN", "GRU", "LSTM", "RNNCell", "GRUCell", "LSTMCell", *_FUNCTIONS),
+    *("Dropout", "Dropout1d", "AlphaDropout", "Identity", "Flatten", "Sequential", "ModuleList"),
+)
+
+
+class _Run(NamedTuple):
+    """The last row that each layer took and gave, in order of use, and the last output."""
+
+    seen: dict[str, tuple[Floats, Floats]]
+    output: Floats
 
 
 def from_module(module: Any, given: Unrecorded) -> Model:
     """The model that a module computes. A list of modules means each feeding the next."""
     torch = require("torch", "torch")
-    chained = isinstance(module, list | tuple | torch.nn.Sequential)
     root = torch.nn.Sequential(*module) if isinstance(module, list | tuple) else module
     weights = state_dict_in(root.state_dict())
-    modules = find_modules(weights)
-    leaves = {name: part for name, part in root.named_modules() if not list(part.children())}
-    for name, part in leaves.items():
-        kind = type(part).__name__
-        if kind not in (*_MODULES, *_INERT, *_WEIGHTED) and not kind.endswith("Loss"):
+    modules, parts = find_modules(weights), dict(root.named_modules(remove_duplicate=False))
+    kinds = {name: type(part).__name__ for name, part in parts.items()}
+    for name, kind in kinds.items():
+        built_in = type(parts[name]).__module__.startswith("torch.nn")
+        if built_in and kind not in (*_KNOWN, "Module", "ModuleDict") and not kind.endswith("Loss"):
             raise InputError(f"The module {name or 'given'} is a {kind}. {SUPPORTED}")
     stacks: dict[str, list[Layer]] = {
         name: [
-            replace(layer, activation=getattr(leaves[name], "nonlinearity", layer.activation))
+            replace(layer, activation=getattr(parts[name], "nonlinearity", layer.activation))
             for layer in layers
         ]
         for name, layers in modules.items()
     }
-    if chained and not given.head_activations:
-        stacks |= {
-            name: [Pointwise(_MODULES[type(part).__name__])]
-            for name, part in leaves.items()
-            if type(part).__name__ in _MODULES
-        }
-        return assemble([layer for name in leaves for layer in stacks.get(name, [])], weights)
-    for size in dict.fromkeys(widths(layers[0], weights)[0] for layers in modules.values()):
-        rows = np.random.default_rng(0).normal(0, 3, (_STEPS, size))
-        plain = _watch(torch, root, list(modules), rows, inject=False)
-        if plain and (injected := _watch(torch, root, list(modules), rows, inject=True)):
-            return _checked(assemble(_as_run(stacks, *injected), weights), rows, plain[1])
-    notice("The module does not run on a sequence alone, so it is read from its weights.")
-    recorded = {getattr(part, "nonlinearity", None) for part in leaves.values()} - {None}
+    if all(kind in _KNOWN for kind in kinds.values()):
+        functions = {n: [Pointwise(_FUNCTIONS[k])] for n, k in kinds.items() if k in _FUNCTIONS}
+        if functions and given.head_activations:
+            raise InputError("These modules include their activations. Leave out head_activation.")
+        if not given.head_activations:
+            chain = (stacks.get(name) or functions.get(name, []) for name in parts)
+            return assemble([layer for layers in chain for layer in layers], weights)
+    else:
+        for size in dict.fromkeys(widths(layers[0], weights)[0] for layers in modules.values()):
+            rows = np.random.default_rng(0).normal(0, 3, (_STEPS, size))
+            plain, injected = (_watch(root, stacks, rows, inject) for inject in (False, True))
+            if plain and injected:
+                return _checked(assemble(_as_run(stacks, injected), weights), rows, plain.output)
+        notice("The module does not run on a sequence alone, so it is read like its state dict.")
+    recorded = {getattr(part, "nonlinearity", None) for part in parts.values()} - {None}
     if len(recorded) == 1:
         given = replace(given, activation=recorded.pop())
     return from_state_dict(weights, given, ordered=True)
 
 
-def _watch(
-    torch: Any, root: Any, names: list[str], rows: Floats, inject: bool
-) -> tuple[dict[str, tuple[Floats, Floats]], Floats] | None:
-    """What each named module last took and gave, in order of use, and the last output.
+def _watch(root: Any, names: Mapping[str, Any], rows: Floats, inject: bool) -> _Run | None:
+    """Run a copy on the rows, if it will. The user's module keeps its mode, device and state.
 
-    With `inject`, each gives fixed values of both signs, on which no two activations agree.
+    With `inject`, each layer gives fixed values of both signs, on which no two activations agree.
     """
-    twin = copy.deepcopy(root).cpu().double().eval()
+    torch = require("torch", "torch")
     seen: dict[str, tuple[Floats, Floats]] = {}
-
-    def last_row(value: Any) -> Floats:
-        tensor = value[0] if isinstance(value, tuple | list) else value
-        return (
-            tensor.reshape(-1, tensor.shape[-1] if tensor.ndim else 1)[-1].double().numpy().copy()
-        )
 
     def injected(value: Any) -> Any:
         if isinstance(value, tuple):
@@ -84,34 +86,38 @@ def _watch(
 
     def watch(name: str, _: Any, takes: Any, gives: Any) -> Any:
         gives = injected(gives) if inject else gives
-        seen[name] = last_row(takes), last_row(gives)
+        seen[name] = _last_row(takes), _last_row(gives)
         return gives
 
-    for name in names:
-        twin.get_submodule(name).register_forward_hook(partial(watch, name))
-    batch_first = all(getattr(part, "batch_first", True) for part in twin.modules())
+    batch_first = all(getattr(part, "batch_first", True) for part in root.modules())
     sequence = torch.tensor(rows[None] if batch_first else rows[:, None])
-    for attempt in (lambda: twin(sequence), lambda: twin.float()(sequence.float())):
+    for precision in (torch.float64, torch.float32):
         seen.clear()
         try:
+            twin = copy.deepcopy(root).to("cpu", precision).eval()
+            for name in names:
+                twin.get_submodule(name).register_forward_hook(partial(watch, name))
             with torch.no_grad():
-                output = last_row(attempt())
-        except Exception:  # The user's forward may want other arguments, or another shape.
+                output = _last_row(twin(sequence.to(precision)))
+        except Exception:  # The user's forward may want other arguments, shapes or precision.
             continue
         if seen:
-            return seen, output[-len(list(seen.values())[-1][1]) :]
+            return _Run(seen, output[-len(list(seen.values())[-1][1]) :])
     return None
 
 
-def _as_run(
-    stacks: dict[str, list[Layer]], seen: dict[str, tuple[Floats, Floats]], output: Floats
-) -> list[Layer]:
+def _last_row(value: Any) -> Floats:
+    tensor = value[0] if isinstance(value, tuple | list) else value
+    return np.array(tensor.reshape(-1, tensor.shape[-1] if tensor.ndim else 1)[-1].tolist())
+
+
+def _as_run(stacks: dict[str, list[Layer]], run: _Run) -> list[Layer]:
     layers: list[Layer] = []
-    taken_next = [takes for takes, _ in seen.values()][1:] + [output]
-    for (name, (_, gives)), taken in zip(seen.items(), taken_next):
+    taken_next = [takes for takes, _ in run.seen.values()][1:] + [run.output]
+    for (name, (_, gives)), taken in zip(run.seen.items(), taken_next):
         layers += stacks[name]
-        candidates = {"identity": gives} | {f: activate_floats(f, gives) for f in _MODULES.values()}
-        function = next((f for f, values in candidates.items() if _close(values, taken)), None)
+        results = {"identity": gives} | {f: activate_floats(f, gives) for f in _FUNCTIONS.values()}
+        function = next((f for f, values in results.items() if _close(values, taken)), None)
         if function is None:
             raise InputError(
                 f"After {name}, forward does something that we do not model. {SUPPORTED}"

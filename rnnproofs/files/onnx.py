@@ -74,6 +74,7 @@ def _prediction(outputs: dict[str, list[Vector]]) -> list[Vector]:
 def _model(vectors: list[Vector], shapes: dict[str, list[int]]) -> Model:
     stack = _Stack()
     rows = stack.descend(vectors[-1:])
+    _require(rows[0].name not in stack.state_inputs, "takes its initial state from the data")
     shape = shapes[rows[0].name]
     lengths = [length or _ANY_LENGTH for length in shape]
     positions = np.arange(math.prod(lengths)).reshape(lengths)
@@ -88,7 +89,7 @@ def _model(vectors: list[Vector], shapes: dict[str, list[int]]) -> Model:
     one_step = len(vectors) == len(sequences)
     if not all(_alike(vector, vectors[-1]) for vector in vectors) and isinstance(vectors[-1], Sum):
         _require(len(vectors[-1].terms) == 2, "joins several layers in its output")
-    fixed = one_step and shape[axis] > 1 and not stack.state_is_given
+    fixed = one_step and shape[axis] > 1 and not stack.state_inputs
     return assemble(stack.layers[::-1], stack.weights, shape[axis] if fixed else None)
 
 
@@ -98,7 +99,7 @@ class _Stack:
 
     layers: list[Layer] = field(default_factory=list)
     weights: dict[str, Floats] = field(default_factory=dict)
-    state_is_given: bool = False
+    state_inputs: set[str] = field(default_factory=set)
 
     def descend(self, sequence: list[Vector]) -> list[Given]:
         """Peel layers off the last steps of a sequence, until it is the graph's input."""
@@ -149,7 +150,7 @@ class _Stack:
             steps.append(step)
             step = step.terms[0][1]
         if isinstance(step, Given):
-            self.state_is_given = True
+            self.state_inputs.add(step.name)
         elif isinstance(step, Sum) and _alike(
             step, Sum(last.terms[1:], last.biases, last.function)
         ):
@@ -182,7 +183,7 @@ class _Stack:
         _require(len(set(inner)) == 1, "gives an LSTM two different activations")
         reset_after = bool(run.attributes.get("linear_before_reset"))
         self.layers.append(Recurrent(name, run.kind, tensors, inner[0], gate, reset_after))
-        self.state_is_given |= run.state_is_given
+        self.state_inputs |= run.state_inputs
         return run.sequence
 
 

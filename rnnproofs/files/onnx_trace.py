@@ -54,7 +54,7 @@ class Run:
     attributes: dict[str, Any]
     tensors: dict[str, Floats]
     sequence: list["Vector"]
-    state_is_given: bool
+    state_inputs: set[str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -194,10 +194,10 @@ class Tracer:
         batch, steps, _ = sequences.shape
         if np.any(given.pop("sequence_lens", steps) != steps):
             raise InputError(f"The {kind} node has sequence_lens. Export it without packing.")
-        starts = [self._is_input(given.pop(name)) for name in names[5:7] if name in given]
+        starts = {n for name in names[5:7] if name in given for n in self._inputs(given.pop(name))}
         tensors = {name: values[0].astype(float) for name, values in given.items()}
         size = tensors["R"].shape[1]
-        runs = [Run(kind, attributes, tensors, self.vectors(s), any(starts)) for s in sequences]
+        runs = [Run(kind, attributes, tensors, self.vectors(s), starts) for s in sequences]
         made = [Step(run, index) for run in runs for index in range(steps)]
         h = self._traced(made, size, (batch, steps, 1, size)).labels
         c = self._traced([Step(run, steps - 1, True) for run in runs], size, h[:, -1].shape).labels
@@ -205,13 +205,14 @@ class Tracer:
             return [Traced(h), Traced(h[:, -1]), Traced(c)]
         return [Traced(np.moveaxis(labels, 0, -2)) for labels in (h, h[:, -1], c)]
 
-    def _is_input(self, start: Any) -> bool:
-        """Whether an initial state is an input of the graph. If not, it must be zero."""
+    def _inputs(self, start: Any) -> set[str]:
+        """The graph's inputs that give an initial state. If there are none, it must be zero."""
         if isinstance(start, Traced):
-            if all(isinstance(vector, Given) for vector in self.vectors(start.labels)):
-                return True
+            vectors = self.vectors(start.labels)
+            if all(isinstance(vector, Given) for vector in vectors):
+                return {vector.name for vector in vectors if isinstance(vector, Given)}
         elif not start.any():
-            return False
+            return set()
         raise InputError(f"A recurrent node starts from a state that is not zero. {SUPPORTED}")
 
 

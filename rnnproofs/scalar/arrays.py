@@ -18,6 +18,7 @@ from rnnproofs.scalar.newton import (
     Floats,
     cycle_inputs,
     lower_roots,
+    multiplier,
     upper_root,
 )
 from rnnproofs.scalar.portraits import FIXED_POINT, portrait
@@ -25,7 +26,7 @@ from rnnproofs.support import InputError, progress
 
 MAX_POINTS = 50_000_000
 
-_CHUNK = 1 << 14  # The temporaries of a chunk stay in the processor's cache.
+_CHUNK = 1 << 16  # The temporaries of a chunk stay in the processor's cache.
 
 
 @dataclass(frozen=True, eq=False)
@@ -172,14 +173,14 @@ def _fill(points: Portraits, starts: Floats) -> None:
     points.side[:] = np.where(inside, -1, 1)
     only = lean * upper_root(theta, b)
     doubt = (np.abs(b - curve) <= error) | np.isnan(only)
-    points.fixed_points[:, 0], points.multipliers[:, 0] = _described(only, theta)
+    points.fixed_points[:, 0], points.multipliers[:, 0] = np.tanh(only), multiplier(only, theta)
 
     folded = np.flatnonzero(inside & (theta > 0))
     lowest, middle = lean[folded] * lower_roots(theta[folded], b[folded])
     outer = np.minimum(lowest, only[folded]), np.maximum(lowest, only[folded])
     for column, u in enumerate((outer[0], middle, outer[1])):
-        z, multiplier = _described(u, theta[folded])
-        points.fixed_points[folded, column], points.multipliers[folded, column] = z, multiplier
+        points.fixed_points[folded, column] = np.tanh(u)
+        points.multipliers[folded, column] = multiplier(u, theta[folded])
     doubt[folded] |= np.isnan(lowest + middle)
 
     flipped = np.flatnonzero(inside & (theta < 0))
@@ -199,10 +200,6 @@ def _fill(points: Portraits, starts: Floats) -> None:
             else:
                 points.limit[where[offset != 0]] = points.cycle[where[offset != 0]]
     points.refined[:] = doubt
-
-
-def _described(u: Floats, theta: Floats) -> tuple[Floats, Floats]:
-    return np.tanh(u), theta / np.cosh(u) ** 2
 
 
 def _refine(points: Portraits, given: list[NDArray[Any]]) -> None:

@@ -36,8 +36,14 @@ def cycle_inputs(theta: Floats, b: Floats) -> tuple[Floats, Floats]:
     z = np.tanh(upper)
     lower = theta * z + b
     noise = ROUNDING * (b - theta)
-    error = noise * (1 - theta / np.cosh(lower) ** 2) / np.abs(slope)
-    return _trusted(lower, noise - theta / np.cosh(upper) ** 2 * error), _trusted(upper, error)
+    error = noise * (1 - multiplier(lower, theta)) / np.abs(slope)
+    return _trusted(lower, noise - multiplier(upper, theta) * error), _trusted(upper, error)
+
+
+def multiplier(u: Floats, theta: Floats) -> Floats:
+    """Return theta sech(u)**2, with no cancellation where tanh saturates."""
+    decay = np.exp(-2 * np.abs(u))
+    return theta * (4 * decay / (1 + decay) ** 2)
 
 
 def _root(start: Floats, theta: Floats, b: Floats) -> Floats:
@@ -74,7 +80,7 @@ def _newton(
         value, slope = excess(u, theta, b)
         step = value / slope
         u = u - step
-        moving = np.abs(step) > 1e-10 * np.abs(u)
+        moving = np.abs(step) > 5e-9 * np.abs(u)
         # Dropping the settled points costs about as much as a step, so it waits for half of them.
         if 2 * np.count_nonzero(moving) <= u.size:
             roots[places], slopes[places] = np.where(moving, np.nan, u), slope

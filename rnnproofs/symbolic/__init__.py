@@ -5,8 +5,8 @@ The paper's symbols are in `rnnproofs.symbolic.notation`.
 
 from rnnproofs.symbolic import notation
 from rnnproofs.symbolic.arma import Arma, gap_bound, gaps_along, to_arma
-from rnnproofs.symbolic.evaluate import Trace, arithmetic, exact, run, weight_symbols
 from rnnproofs.symbolic.control import Linearisation, linearise
+from rnnproofs.symbolic.evaluate import Trace, arithmetic, exact, run, weight_symbols
 from rnnproofs.symbolic.loop import (
     ClosedLoop,
     Curve,

@@ -134,6 +134,27 @@ def test_a_forward_that_does_something_else_is_refused(pick):
         read_model(Forecaster(recurrent("GRU"), pick=pick))
 
 
+def test_a_chain_keeps_a_reused_activation_and_runs_the_users_own_modules():
+    class LastStep(nn.Module):
+        def forward(self, pair):
+            return pair[0][:, -1]
+
+    squash = nn.Tanh()
+    core, head = recurrent("LSTM"), [nn.Linear(4, 3), squash, nn.Linear(3, 2), squash]
+    module = nn.Sequential(core, LastStep(), *head)
+    assert_same(read_model(module), module)
+    assert_same(read_model([core, *head]), module)
+    with pytest.raises(InputError, match="is a GELU"):
+        read_model([core, nn.GELU()])
+
+
+def test_a_module_that_cannot_be_run_is_read_from_its_weights(capsys):
+    module = Forecaster(recurrent("RNN", nonlinearity="relu"))
+    module.last_state = module(torch.ones(1, 2, 2))  # Part of a graph, so it cannot be copied.
+    assert_same(read_model(module), module)
+    assert "read like its state dict" in capsys.readouterr().err
+
+
 def test_a_pickled_module_is_never_loaded(tmp_path):
     torch.save(recurrent("GRU"), tmp_path / "whole.pt")
     with pytest.raises(InputError, match="pickled torch.nn.*GRU.*state_dict"):

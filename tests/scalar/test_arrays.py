@@ -61,9 +61,9 @@ def test_decimal_strings_and_names_stay_exact():
 
 
 def test_arrays_broadcast_across_many_chunks():
-    theta, b = np.linspace(-3, 3, 201)[:, None], np.linspace(-3, 3, 201)
+    theta, b = np.linspace(-3, 3, 301)[:, None], np.linspace(-3, 3, 301)
     found = classify_array(theta, b)
-    assert (found.fixed_points.shape, found.limit) == ((201, 201, 3), None)
+    assert (found.fixed_points.shape, found.limit) == ((301, 301, 3), None)
     z = found.fixed_points
     assert np.nanmax(abs(np.tanh(theta[..., None] * z + b[:, None]) - z)) < 1e-12
     assert ((found.solutions == 3) == (abs(b) < found.b_l)).all()
