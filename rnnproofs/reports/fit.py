@@ -14,7 +14,7 @@ from rnnproofs.reports.fit_figures import figures
 from rnnproofs.results.fit import Fit, OneUnit
 
 if TYPE_CHECKING:
-    from rnnproofs.training.forecaster_holdout import Errors
+    from rnnproofs.training.forecasting import Errors
 
 SHOWN_STEPS = 5
 MOST_STEPS = 200

@@ -12,8 +12,7 @@ from rnnproofs.results.analyze import Analysis
 from rnnproofs.results.base import Result
 
 if TYPE_CHECKING:
-    from rnnproofs.training.forecaster import Forecaster
-    from rnnproofs.training.forecaster_holdout import Errors, Holdout
+    from rnnproofs.training.forecasting import Errors, Forecaster, Holdout
 
 # Restarts disagree if their forecasts end this share of the data's range apart.
 DISAGREEMENT = 0.05

@@ -52,8 +52,7 @@ def fit(
         raise InputError("--budget is a number of seconds from 0, and --tolerance one above 0.")
     data = read_series(series, column, decimal=decimal)
 
-    from rnnproofs.training.forecaster import Settings, fit_series
-    from rnnproofs.training.forecaster_baselines import seasonal_period
+    from rnnproofs.training.forecasting import Settings, fit_series, seasonal_period
 
     settings = Settings(network, hidden, rule, restarts, seed, horizon, holdout)
     trained = fit_series(data.values, data.columns, settings)

@@ -5,8 +5,7 @@ import pandas as pd
 import pytest
 
 from rnnproofs import InputError
-from rnnproofs.files import series_sources
-from rnnproofs.files.series import read_series
+from rnnproofs.files.series import read_series, sources
 
 NAN = float("nan")
 CLEAN = [1.5, 7.25, 3.0, 4.5]
@@ -230,6 +229,6 @@ def test_limits_and_missing_files(tmp_path, monkeypatch):
         read_series(tmp_path / "absent.csv")
     with pytest.raises(InputError, match="limit of 2,000 columns"):
         read(("1," * 3000 + "\n") * 2)
-    monkeypatch.setattr(series_sources, "MAX_BYTES", 10)
+    monkeypatch.setattr(sources, "MAX_BYTES", 10)
     with pytest.raises(InputError, match="limit"):
         read("1\n2\n" * 10)

@@ -3,9 +3,8 @@ import pytest
 
 from rnnproofs.networks import simulate
 from rnnproofs.training import RULES
-from rnnproofs.training.forecaster import Settings, fit_series
-from rnnproofs.training.forecaster_baselines import Autoregression, seasonal_period
-from rnnproofs.training.forecaster_networks import NETWORKS
+from rnnproofs.training.forecasting import NETWORKS, Settings, fit_series
+from rnnproofs.training.forecasting.baselines import Autoregression, seasonal_period
 from tests.training.series import noisy, two_sines
 
 

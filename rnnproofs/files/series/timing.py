@@ -7,11 +7,11 @@ from typing import cast
 
 import numpy as np
 
-from rnnproofs.files.series_cells import CLOCK, Kind, month_of, plain, runs_one_way, shown
-from rnnproofs.files.series_dates import date_readings
-from rnnproofs.files.series_layout import Layout
-from rnnproofs.files.series_numbers import read_numbers
-from rnnproofs.files.series_table import TEXT
+from rnnproofs.files.series.cells import CLOCK, Kind, month_of, plain, runs_one_way, shown
+from rnnproofs.files.series.dates import date_readings
+from rnnproofs.files.series.layout import Layout
+from rnnproofs.files.series.numbers import read_numbers
+from rnnproofs.files.series.table import TEXT
 from rnnproofs.networks import Floats
 from rnnproofs.support import InputError
 

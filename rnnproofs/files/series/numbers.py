@@ -7,8 +7,8 @@ from contextlib import suppress
 
 import numpy as np
 
-from rnnproofs.files.series_cells import MISSING, Spelling, plain, shown, spelling
-from rnnproofs.files.series_table import Cells, Table
+from rnnproofs.files.series.cells import MISSING, Spelling, plain, shown, spelling
+from rnnproofs.files.series.table import Cells, Table
 from rnnproofs.networks import Floats
 from rnnproofs.support import InputError
 

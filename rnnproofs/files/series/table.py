@@ -11,8 +11,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from rnnproofs.files.series_cells import is_value
-from rnnproofs.files.series_separator import BLANKS, find_separator, split_line
+from rnnproofs.files.series.cells import is_value
+from rnnproofs.files.series.separator import BLANKS, find_separator, split_line
 from rnnproofs.support import InputError
 
 Cells = NDArray[Any]

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rnnproofs.files.series_cells import Kind, is_value, kind_of, shown
-from rnnproofs.files.series_rows import Rows, column_kinds
-from rnnproofs.files.series_separator import BLANKS
-from rnnproofs.files.series_table import Cells, Table
+from rnnproofs.files.series.cells import Kind, is_value, kind_of, shown
+from rnnproofs.files.series.rows import Rows, column_kinds
+from rnnproofs.files.series.separator import BLANKS
+from rnnproofs.files.series.table import Cells, Table
 from rnnproofs.support import InputError
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 
 import numpy as np
 
-from rnnproofs.files.series_cells import (
+from rnnproofs.files.series.cells import (
     Kind,
     is_value,
     kind_of,
@@ -14,7 +14,7 @@ from rnnproofs.files.series_cells import (
     shown,
     spelling,
 )
-from rnnproofs.files.series_table import Cells, Table
+from rnnproofs.files.series.table import Cells, Table
 from rnnproofs.support import InputError
 
 _SUMMARY = re.compile(

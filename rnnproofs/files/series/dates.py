@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from rnnproofs.files.series_cells import CLOCK, MONTHS, ZONE, month_of, plain
-from rnnproofs.files.series_table import TEXT, Cells
+from rnnproofs.files.series.cells import CLOCK, MONTHS, ZONE, month_of, plain
+from rnnproofs.files.series.table import TEXT, Cells
 from rnnproofs.networks import Floats
 
 # Spellings are brought to one form first: fields with single spaces between them.

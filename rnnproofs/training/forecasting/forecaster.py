@@ -8,11 +8,11 @@ import numpy as np
 from rnnproofs.networks import Floats, Model, Network, Scaling, carried_state, carry
 from rnnproofs.networks.gaps import interpolated
 from rnnproofs.support import InputError
-from rnnproofs.training import forecaster_networks as choices
 from rnnproofs.training.examples import Example
-from rnnproofs.training.forecaster_baselines import Autoregression
-from rnnproofs.training.forecaster_holdout import Holdout, can_score, score
-from rnnproofs.training.forecaster_training import EXACT, default_rule, train_untuned
+from rnnproofs.training.forecasting import choices
+from rnnproofs.training.forecasting.baselines import Autoregression
+from rnnproofs.training.forecasting.holdout import Holdout, can_score, score
+from rnnproofs.training.forecasting.untuned import EXACT, default_rule, train_untuned
 from rnnproofs.training.gradients import run
 from rnnproofs.training.trainer import Training
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from rnnproofs.files.series_cells import Kind, shown
-from rnnproofs.files.series_layout import Layout
-from rnnproofs.files.series_table import Integers
-from rnnproofs.files.series_time import Timing
+from rnnproofs.files.series.cells import Kind, shown
+from rnnproofs.files.series.layout import Layout
+from rnnproofs.files.series.table import Integers
+from rnnproofs.files.series.timing import Timing
 from rnnproofs.networks import Floats
 from rnnproofs.support import InputError
 

@@ -1,4 +1,4 @@
-"""Reading a time series as people have it, and saying what was read."""
+"""From a table and a choice of its columns to a series."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from rnnproofs.files.series_cells import Kind, plain, shown
-from rnnproofs.files.series_layout import Layout
-from rnnproofs.files.series_numbers import read_numbers
-from rnnproofs.files.series_order import time_order
-from rnnproofs.files.series_sources import file_layout, is_file, memory_layout, source_name
-from rnnproofs.files.series_table import Integers
-from rnnproofs.files.series_time import Timing, find_timing
+from rnnproofs.files.series.cells import Kind, plain, shown
+from rnnproofs.files.series.layout import Layout
+from rnnproofs.files.series.numbers import read_numbers
+from rnnproofs.files.series.order import time_order
+from rnnproofs.files.series.sources import file_layout, is_file, memory_layout, source_name
+from rnnproofs.files.series.table import Integers
+from rnnproofs.files.series.timing import Timing, find_timing
 from rnnproofs.networks import Floats
 from rnnproofs.networks.gaps import interpolated
 from rnnproofs.support import InputError

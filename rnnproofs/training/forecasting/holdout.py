@@ -6,7 +6,7 @@ import numpy as np
 
 from rnnproofs.networks import Arrays, Floats, Network, Scaling, tick
 from rnnproofs.networks.gaps import interpolated
-from rnnproofs.training.forecaster_baselines import Autoregression, Integers
+from rnnproofs.training.forecasting.baselines import Autoregression, Integers
 from rnnproofs.training.gradients import run
 
 MOST_STEPS = 100

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 from statistics import median
 
-from rnnproofs.files.series_cells import Kind, is_value, kind_of, shown
+from rnnproofs.files.series.cells import Kind, is_value, kind_of, shown
 from rnnproofs.support import InputError
 
 BLANKS = " "

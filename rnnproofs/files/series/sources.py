@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from rnnproofs.files.series_layout import Layout, find_layout
-from rnnproofs.files.series_rows import column_kinds
-from rnnproofs.files.series_table import MAX_CELLS, MAX_COLUMNS, TEXT, Table, split_text
+from rnnproofs.files.series.layout import Layout, find_layout
+from rnnproofs.files.series.rows import column_kinds
+from rnnproofs.files.series.table import MAX_CELLS, MAX_COLUMNS, TEXT, Table, split_text
 from rnnproofs.support import InputError
 
 MAX_BYTES = 200_000_000
