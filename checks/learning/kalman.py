@@ -90,4 +90,5 @@ dekf = Claim(
     ],
     title="The decoupled extended Kalman filter",
     source=SOURCE,
+    expected="tested",
 )

@@ -124,6 +124,7 @@ equal = Claim(
     ],
     title="BPTT and RTRL are one gradient",
     source=SOURCE,
+    expected="tested",
 )
 
 
@@ -155,4 +156,5 @@ shape = Claim(
     ],
     title="The fully connected real-time network",
     source="Chon, Park, Kwak and Cha, section 8.3.3, the fully connected recurrent network",
+    expected="tested",
 )

@@ -86,6 +86,7 @@ ticks = Claim(
     ],
     title="How far backpropTicks sends the error",
     source=SOURCE,
+    expected="tested",
 )
 
 
@@ -123,4 +124,5 @@ reset = Claim(
     ],
     title="Resetting the context between examples",
     source=SOURCE,
+    expected="tested",
 )

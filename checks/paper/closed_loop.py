@@ -33,6 +33,8 @@ from rnnproofs.claims import (
 from rnnproofs.symbolic import closed_loop, fold_curves, readout, run
 from rnnproofs.symbolic.notation import b, b_h, b_y, theta, w1, w2, w3, z
 
+from . import SOURCE
+
 F = sympy.Lambda(z, sympy.tanh(theta * z + b))
 
 
@@ -52,7 +54,8 @@ reduced = Claim(
     title="The closed loop has two parameters",
     latex=r"h_\kappa = \tanh(\theta h_{\kappa-1} + b),"
     r"\quad \theta = w_1 w_2 + w_3, \quad b = b_h + w_2 b_y",
-    source="The paper, equation (14)",
+    source=SOURCE,
+    place="equation (14)",
     notes=["The printed index of y is off by one: by equation (1), w1 h(k) + b_y is y(k)."],
 )
 
@@ -76,7 +79,8 @@ folds = Claim(
     title="b_l and b_r share one formula, and b_r < b_l",
     latex=r"b_r < b_l, \quad b_l, b_r = \theta \tanh v - v,"
     r"\quad v = (\mathrm{sech}^2)^{-1}(1/\theta)",
-    source="The paper, section 3.1",
+    source=SOURCE,
+    place="section 3.1",
     expected="refuted",
     notes=["A matter of notation: sech^2 has two inverses, and each curve takes one of them."],
 )
@@ -123,7 +127,8 @@ corrected_folds = Claim(
     opposite_branches,
     title="b_l and b_r take opposite branches",
     latex=r"b_l = -b_r = \theta \sqrt{1 - 1/\theta} - \operatorname{arcosh} \sqrt{\theta}",
-    source="The paper, section 3.1",
+    source=SOURCE,
+    place="section 3.1",
 )
 
 
@@ -159,7 +164,7 @@ def secant_claims(
     number: int, given: str, witness: tuple[str, str, str], *notes: str
 ) -> list[Claim]:
     """Equations (18) and (20) are the same one, printed for two ranges of theta."""
-    source, step = f"The paper, equation ({number})", "z(i+1) - z(i) = theta {} (z(i) - z(i-1))"
+    place, step = f"equation ({number})", "z(i+1) - z(i) = theta {} (z(i) - z(i-1))"
     between = "for some zeta between z(i-1) and z(i)."
     printed = Claim(
         f"eq-{number}",
@@ -167,7 +172,8 @@ def secant_claims(
         [Certificate("No zeta fits this orbit's first step.", lambda: with_secant(*witness))],
         title=f"The mean value step with sec^2, for {given}",
         latex=r"z_{i+1} - z_i = \theta \sec^2(\zeta) (z_i - z_{i-1})",
-        source=source,
+        source=SOURCE,
+        place=place,
         expected="refuted",
         notes=["A misprint for sech^2(theta zeta + b).", *notes],
     )
@@ -177,7 +183,8 @@ def secant_claims(
         [mean_value_step],
         title="The mean value step has sech^2(theta zeta + b)",
         latex=r"z_{i+1} - z_i = \theta \, \mathrm{sech}^2(\theta \zeta + b) (z_i - z_{i-1})",
-        source=source,
+        source=SOURCE,
+        place=place,
     )
     return [printed, corrected]
 
@@ -196,7 +203,8 @@ shrinking = Claim(
     ],
     title="Each step is at most theta times the last",
     latex=r"|z_{i+1} - z_i| \le \theta |z_i - z_{i-1}|",
-    source="The paper, equation (19)",
+    source=SOURCE,
+    place="equation (19)",
     expected="refuted",
     notes=["A misprint for abs(theta). Theorem 11 is unharmed."],
 )
@@ -221,7 +229,8 @@ corrected_shrinking = Claim(
     [steps_shrink],
     title="Each step is at most abs(theta) times the last",
     latex=r"|z_{i+1} - z_i| \le |\theta| |z_i - z_{i-1}|",
-    source="The paper, equation (19)",
+    source=SOURCE,
+    place="equation (19)",
 )
 
 second_secant = secant_claims(

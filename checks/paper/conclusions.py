@@ -28,9 +28,11 @@ from rnnproofs.claims import (
 from rnnproofs.claims.tanh_map import b, f, theta, z0
 from rnnproofs.symbolic import closed_loop, notation, run
 
+from . import SOURCE
+from .oscillation import convergence_outside, cycle_inside
+
 w1, w2, w3, b_y, b_h, u, z = variables("w1 w2 w3 b_y b_h u z")
 LOOP = Function("loop", z, tanh(w2 * (w1 * z + b_y) + w3 * z + b_h))
-CONCLUSIONS = "The paper, section 5"
 
 
 @theorem(Statement(then=(abs(tanh(u)) < 1) & (abs((w1 * tanh(u) + b_y) - b_y) <= abs(w1))))
@@ -49,7 +51,8 @@ growth = Claim(
         )
     ],
     title="With w3 > 1 the forecast grows exponentially",
-    source="The paper, after equation (11)",
+    source=SOURCE,
+    place="after equation (11)",
     expected="refuted",
     notes=["It is the linearised network that can grow: its k-th lag has the factor w3^k."],
 )
@@ -60,7 +63,8 @@ bounded = Claim(
     [output_is_bounded],
     title="The output stays within abs(w1) of b_y",
     latex=r"|y_t - b_y| \le |w_1|",
-    source="The paper, after equation (11)",
+    source=SOURCE,
+    place="after equation (11)",
 )
 
 always = Claim(
@@ -74,12 +78,21 @@ always = Claim(
         )
     ],
     title="The forecast always converges",
-    source=CONCLUSIONS,
+    source=SOURCE,
+    place="section 5",
     expected="refuted",
     notes=["An overstatement: the paper's own Theorem 12 allows an orbit that oscillates."],
 )
 
-# ALWAYS
+sometimes = Claim(
+    "always-converges/corrected",
+    "The prediction converges unless theta < -1 and abs(b) < b_flip. There it tends to a 2-cycle "
+    "from every start but the fixed point.",
+    [convergence_outside, cycle_inside],
+    title="The forecast converges or alternates",
+    source=SOURCE,
+    place="section 5",
+)
 
 
 def forecast_above_one() -> Iterator[Method]:
@@ -96,7 +109,8 @@ below_one = Claim(
     forecast_above_one,
     title="The forecast is less than 1 in size",
     latex=r"|y_t| < 1",
-    source=CONCLUSIONS,
+    source=SOURCE,
+    place="section 5",
     expected="refuted",
     notes=["It is true of the state h, which may be what was meant."],
 )
@@ -107,7 +121,8 @@ state_below_one = Claim(
     [output_is_bounded],
     title="The state is less than 1 in size",
     latex=r"|h_t| < 1, \quad |y_t - b_y| \le |w_1|",
-    source=CONCLUSIONS,
+    source=SOURCE,
+    place="section 5",
 )
 
 ALTERNATING = [1, -1, 1, -1, 1]
@@ -126,7 +141,8 @@ unlearnable = Claim(
     "This network cannot learn the data 1, -1, 1, -1, 1: its error E is positive for all weights.",
     some_error_remains,
     title="The network is too simple to learn alternating data",
-    source="The paper, sections 4.7 and 5",
+    source=SOURCE,
+    place="sections 4.7 and 5",
     expected="refuted",
     notes=["It was the training that failed, not the structure."],
 )
@@ -151,5 +167,6 @@ learnable = Claim(
     "forecast goes on alternating between -1 and 1, and that cycle is stable.",
     fitted_with_a_stable_cycle,
     title="The network fits alternating data exactly",
-    source="The paper, sections 4.7 and 5",
+    source=SOURCE,
+    place="sections 4.7 and 5",
 )

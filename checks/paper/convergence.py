@@ -18,9 +18,9 @@ from rnnproofs.claims import (
 )
 from rnnproofs.claims.tanh_map import b, b_l, b_r, f, theta, z0
 
-from . import lemmas
+from . import SOURCE, lemmas
 from .lemmas import left, middle, right, root, x, z_l, z_r
-from .solutions import ABOVE, BELOW, BETWEEN, ON_B_L, ON_B_R, all_roots
+from .solutions import ABOVE, BELOW, BETWEEN, ON_B_L, ON_B_R, PAST_THE_CUSP, all_roots
 from .trained import Region, proved_and_tried
 
 
@@ -101,11 +101,11 @@ def beyond_the_critical_points(p: Proof) -> None:
     p.conclude(basins.at(x=z0), *same, **roots)
 
 
-OVERSHOOT = (
-    "Gap in the printed proof: it never shows that a step cannot jump over a root. None can, "
-    "because f is nondecreasing. The theorem is true."
-)
-ON_A_ROOT = "The paper omits starts that lie on a root. They stay there, and are included here."
+GENTLE = Region((0, 1), (-1, 1), edge=PAST_THE_CUSP)
+CONTRACTING = Region((-1, 0), (-1, 1), edge=Region((-1.6, -1), (-0.9, 0.9)))
+
+OVERSHOOT = "It never shows that a step cannot jump over a root. None can, as f is nondecreasing."
+ON_A_ROOT = "It omits starts that lie on a root. They stay there, and our statement includes them."
 
 theorem_5 = Claim(
     "theorem-5",
@@ -113,8 +113,9 @@ theorem_5 = Claim(
     proved_and_tried((above, ABOVE)),
     title="Convergence above the folds",
     latex=r"\theta > 1, \; b > b_l \implies z_n \to z_*",
-    source="The paper, theorem 5",
-    notes=[OVERSHOOT],
+    source=SOURCE,
+    place="theorem 5",
+    gaps=[OVERSHOOT],
 )
 
 theorem_6 = Claim(
@@ -124,8 +125,9 @@ theorem_6 = Claim(
     proved_and_tried((on_b_l, ON_B_L)),
     title="Convergence on the upper fold",
     latex=r"z_0 \le z_l \implies z_n \to z_l, \qquad z_0 > z_l \implies z_n \to z_*",
-    source="The paper, theorem 6",
-    notes=["The printed proof breaks off before the starts above z*.", OVERSHOOT, ON_A_ROOT],
+    source=SOURCE,
+    place="theorem 6",
+    gaps=["It breaks off before the starts above z*.", OVERSHOOT, ON_A_ROOT],
 )
 
 theorem_7 = Claim(
@@ -135,10 +137,11 @@ theorem_7 = Claim(
     proved_and_tried((between, BETWEEN)),
     title="Two basins between the folds",
     latex=r"z_0 < z_* \implies z_n \to z_-, \qquad z_0 > z_* \implies z_n \to z_+",
-    source="The paper, theorem 7",
-    notes=[
-        "The printed proof infers that g is convex from g' > 0, which is false. The sign of g "
-        "follows from its three monotone pieces instead.",
+    source=SOURCE,
+    place="theorem 7",
+    gaps=[
+        "It infers that g = f - z is convex from g' > 0, which is false. The sign of g follows "
+        "from its three monotone pieces instead.",
         OVERSHOOT,
         ON_A_ROOT,
     ],
@@ -158,7 +161,8 @@ critical_points = Claim(
     ],
     title="The limits are the critical points",
     latex=r"z_n \to z_l \text{ or } z_r, \qquad g'(z_l) = g'(z_r) = 0",
-    source="The paper, section 3.1 and theorem 7",
+    source=SOURCE,
+    place="section 3.1 and theorem 7",
     expected="refuted",
     notes=[
         "A clash of notation, not a false idea: section 3.1 names the critical points z_l and "
@@ -172,7 +176,8 @@ critical_points_corrected = Claim(
     [beyond_the_critical_points],
     title="The limits lie beyond the critical points",
     latex=r"z_- < z_l < z_* < z_r < z_+",
-    source="Our correction to theorem 7 of the paper",
+    source=SOURCE,
+    place="our correction to theorem 7",
 )
 
 theorem_8 = Claim(
@@ -182,8 +187,9 @@ theorem_8 = Claim(
     proved_and_tried((on_b_r, ON_B_R)),
     title="Convergence on the lower fold",
     latex=r"z_0 \ge z_r \implies z_n \to z_r, \qquad z_0 < z_r \implies z_n \to z_*",
-    source="The paper, theorem 8",
-    notes=[OVERSHOOT, ON_A_ROOT],
+    source=SOURCE,
+    place="theorem 8",
+    gaps=[OVERSHOOT, ON_A_ROOT],
 )
 
 theorem_9 = Claim(
@@ -192,29 +198,32 @@ theorem_9 = Claim(
     proved_and_tried((below, BELOW)),
     title="Convergence below the folds",
     latex=r"\theta > 1, \; b < b_r \implies z_n \to z_*",
-    source="The paper, theorem 9",
-    notes=[OVERSHOOT],
+    source=SOURCE,
+    place="theorem 9",
+    gaps=[OVERSHOOT],
 )
 
 theorem_10 = Claim(
     "theorem-10",
     "If 0 <= theta <= 1, every orbit converges to the only root.",
-    proved_and_tried((gentle, Region((0, 1), (-1, 1)))),
+    proved_and_tried((gentle, GENTLE)),
     title="Convergence for theta from 0 to 1",
     latex=r"0 \le \theta \le 1 \implies z_n \to z_*",
-    source="The paper, theorem 10",
-    notes=[OVERSHOOT],
+    source=SOURCE,
+    place="theorem 10",
+    gaps=[OVERSHOOT],
 )
 
 theorem_11 = Claim(
     "theorem-11",
     "If -1 < theta < 0, every orbit converges to the only root.",
-    proved_and_tried((contracting, Region((-1, 0), (-1, 1)))),
+    proved_and_tried((contracting, CONTRACTING)),
     title="Convergence for theta between -1 and 0",
     latex=r"-1 < \theta < 0 \implies z_n \to z_*",
-    source="The paper, theorem 11",
-    notes=[
-        "The printed proof has two misprints, sec for sech and theta for |theta| (eq-18, eq-19). "
-        "Its idea, that f is a contraction, is right."
+    source=SOURCE,
+    place="theorem 11",
+    gaps=[
+        "It has two misprints, sec for sech and theta for |theta| (eq-18, eq-19). Its idea, that "
+        "f is a contraction, is right."
     ],
 )

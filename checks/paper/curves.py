@@ -21,6 +21,8 @@ from rnnproofs.claims import (
 from rnnproofs.claims.tanh_map import b_flip, b_l
 from rnnproofs.conjectures import facts
 
+from . import SOURCE
+
 a, c, u, v, x = variables("a c u v x")
 
 
@@ -222,7 +224,8 @@ slopes = Claim(
     [fold_chords, flip_chords, artanh_chords],
     title="The slopes of the curves",
     latex=r"\frac{d b_l}{da} = s, \qquad \frac{d b_{\mathrm{flip}}}{da} = \frac{1}{s}",
-    source="Our addition to section 3.1 of the paper",
+    source=SOURCE,
+    place="our addition to section 3.1",
 )
 
 bounds = Claim(
@@ -232,6 +235,7 @@ bounds = Claim(
     [linear_bounds, sharp_bounds],
     title="Bounds on the curves",
     latex=r"0 < b_l < a - 1 < b_{\mathrm{flip}}, \qquad s^3 < 3 (t - s) < a s^3",
-    source="Our addition to section 3.1 of the paper",
+    source=SOURCE,
+    place="our addition to section 3.1",
     uses=[slopes],
 )

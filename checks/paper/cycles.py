@@ -222,7 +222,7 @@ def square_exceeds_one(p: Proof) -> None:
     )
 )
 def steep_inside_the_flip_curve(p: Proof) -> None:
-    """At the root, b = u - theta tanh(u) rises with tanh's input u, and is b_flip at tanh(u) = s."""
+    """At the root, b = u - theta tanh(u) rises with u, and is b_flip where tanh(u) = s."""
     a, s = -theta, sqrt(1 - 1 / -theta)
     height = p.use(height_of_the_turn, a=a).at()
     scaled = [p.use(positive_factor, a=a, x=gap) for gap in (root - s, root + s)]

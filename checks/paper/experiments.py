@@ -16,6 +16,7 @@ from rnnproofs import networks, scalar, symbolic
 from rnnproofs.claims import Certificate, Claim, Finding
 from rnnproofs.results.cases import Case, Mark, Printed, Retraining
 
+from . import SOURCE, solutions
 from .rounding import WEIGHTS, Numbers, Rounding, listed
 
 RESTARTS = 12
@@ -167,16 +168,17 @@ def as_corrected(case: Experiment) -> Finding:
 def claims_of(case: Experiment) -> Iterator[Claim]:
     """The case as printed and, if it has one, its correction."""
     setting = f"on the data {', '.join(case.rounding.data)}"
-    weights, source = listed(case.rounding.weights), f"The paper, section {case.id}"
+    weights, place = listed(case.rounding.weights), f"section {case.id}"
     yield Claim(
         f"case-{case.id}",
         f"Weights that round to {weights} give, {setting}: {listed(_read(case.printed))}.",
         [Certificate("All weights that round to the printed ones.", lambda: as_printed(case))],
         title=f"The printed results of case {case.id} follow from its weights",
-        source=source,
+        source=SOURCE,
+        place=place,
         expected="refuted" if case.corrected else "proved",
         notes=case.notes,
-        uses=COUNTING,
+        uses=[solutions.theorem_3, solutions.theorem_4],
     )
     if case.corrected:
         row = listed(_read(case.corrected))
@@ -185,8 +187,9 @@ def claims_of(case: Experiment) -> Iterator[Claim]:
             f"The weights {weights} give, {setting} and to the digits shown: {row}.",
             [Certificate("The row recomputed in Arb.", lambda: as_corrected(case))],
             title=row,
-            source=source,
-            uses=COUNTING,
+            source=SOURCE,
+            place=place,
+            uses=[solutions.theorem_3, solutions.theorem_4],
         )
 
 
@@ -251,5 +254,4 @@ def _read(row: str) -> Numbers:
     return dict(pair.split("=") for pair in row.split())
 
 
-COUNTING = ()
 cases = [claim for case in EXPERIMENTS for claim in claims_of(case)]

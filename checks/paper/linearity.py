@@ -25,6 +25,8 @@ from rnnproofs.claims import (
 from rnnproofs.symbolic import closed_loop, gap_bound, lag_form, readout, run, to_arma, unroll
 from rnnproofs.symbolic.notation import b_h, b_y, e, epsilon, h, t, u, w1, w2, w3, x
 
+from . import SOURCE
+
 # The proof kernel's variables: tanh's input v, the weight w3, and the gap d between two states.
 v, s, memory, d, G = variables("v s w3 d G")
 
@@ -63,7 +65,8 @@ expansion = Claim(
     first_order,
     title="tanh is its input, up to a cubic error",
     latex=r"h_t = \tanh(w_2 x_t + w_3 h_{t-1}) = w_2 x_t + w_3 h_{t-1} + e_t",
-    source="The paper, equation (6)",
+    source=SOURCE,
+    place="equation (6)",
     notes=["The equation defines e(t). The bound on it is ours."],
 )
 
@@ -116,7 +119,8 @@ arma = Claim(
     exactly_arma,
     title="The linearised network is ARMA(1,1)",
     latex=r"x_{t+1} = w_1 b_h + (1 - w_3) b_y + \theta x_t + \epsilon_{t+1} - w_3 \epsilon_t",
-    source="The paper, after equation (13)",
+    source=SOURCE,
+    place="after equation (13)",
     notes=[
         "The paper's \"ARMA of order 5\" is this model's AR form, cut at five lags.",
         "The MA term acts on the forecast errors epsilon, not on the errors e of equation (6).",
@@ -143,7 +147,8 @@ needs_small_w3 = Claim(
     "If tanh's input stays where its series converges, abs(u) < pi/2, then w3 < 1.",
     small_inputs_with_large_w3,
     title="Expanding tanh needs w3 < 1",
-    source="The paper, before equation (12)",
+    source=SOURCE,
+    place="before equation (12)",
     expected="refuted",
     notes=["A true idea with the wrong reason: it is cutting off the lags that needs a small w3."],
 )
@@ -180,5 +185,6 @@ what_small_w3_gives = Claim(
     "real and the linearised state of at most G = U^3 / (3 (1 - abs(w3))) stays at most G.",
     [input_stays_within, gap_stays_within],
     title="abs(w3) < 1 keeps the errors from piling up",
-    source="The paper, before equation (12)",
+    source=SOURCE,
+    place="before equation (12)",
 )

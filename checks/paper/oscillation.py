@@ -17,7 +17,7 @@ from rnnproofs.claims import (
 )
 from rnnproofs.claims.tanh_map import b, b_flip, f, ff, theta, z0
 
-from . import cycles, lemmas
+from . import SOURCE, cycles, lemmas
 from .lemmas import left, middle, right, root
 from .trained import Region, proved_and_tried
 
@@ -60,9 +60,9 @@ def cycle_inside(p: Proof) -> None:
         across = p.use(cycles.partner_is_across_the_root, root=r, x=point)
         facts.append(p.derive(Eq(f(point), image), *facts[:2], across, pattern.at(x=f(point))))
     signs = pattern.at(x=z0), pattern.at(x=even)
-    orbit = p.use(cycles.second_orbit, root=r)
+    barriers = [p.use(cycles.second_orbit, root=point) for point in (low, r, high)]
     ends = Implies(z0 < r, tends_to(ff, z0, low)) & Implies(z0 > r, tends_to(ff, z0, high))
-    facts.append(p.derive(ends, *facts[:2], *signs, orbit))
+    facts.append(p.derive(ends, *facts[:2], *signs, *barriers))
     p.conclude(*facts, signs[0], p.even_iterates(f, z0), left=low, middle=r, right=high)
 
 
@@ -86,19 +86,22 @@ def no_other_period(p: Proof) -> None:
 
 
 FALLING = (-4, -1.2)
+INSIDE = Region(FALLING, (-0.9, 0.9), edge=Region(FALLING, (1, 1.1)))
+OUTSIDE = Region((-2.5, 0), (1.05, 1.5), edge=Region(FALLING, (0.9, 1)))
 
 theorem_12 = Claim(
     "theorem-12",
     "If theta <= -1, every orbit converges to a root or tends to a cycle of period 2.",
     proved_and_tried((settles_or_vibrates, Region(FALLING, (-1.5, 1.5)))),
     title="Convergence or oscillation for theta <= -1",
-    latex=r"\theta \le -1 \implies z_n \to z_* \text{ or } (z_{2n}, z_{2n+1}) \to (p, q), \; p \ne q",
-    source="The paper, theorem 12",
-    notes=[
-        "The printed criterion is invalid: its point zeta changes at every step, and an upper "
-        "bound of 1 or more does not imply oscillation. The theorem is true, with 'vibrates' read "
-        "as 'tends to a 2-cycle'; theorem-12/sharp says which case occurs."
+    latex=r"\theta \le -1 \implies z_n \to z_* \text{ or } (z_{2n}, z_{2n+1}) \to (p, q)",
+    source=SOURCE,
+    place="theorem 12",
+    gaps=[
+        "Its criterion is invalid: the point zeta changes at every step, and an upper bound of 1 "
+        "or more does not imply oscillation. theorem-12/sharp says which case occurs."
     ],
+    notes=["We read the paper's 'vibrates' as 'tends to a 2-cycle'."],
 )
 
 theorem_12_sharp = Claim(
@@ -106,12 +109,14 @@ theorem_12_sharp = Claim(
     "If theta < -1 and |b| < b_flip, every start but the fixed point tends to the same 2-cycle. "
     "Otherwise every orbit converges, on the curve too. No other period occurs.",
     proved_and_tried(
-        (cycle_inside, Region(FALLING, (-0.9, 0.9))),
-        (convergence_outside, Region((-2.5, 0), (1.05, 1.5)), Region(FALLING, curve="b_flip")),
+        (cycle_inside, INSIDE),
+        (convergence_outside, OUTSIDE, Region(FALLING, curve="b_flip")),
         (no_other_period, Region()),
     ),
     title="Exactly when the forecast oscillates",
-    latex=r"b_{\mathrm{flip}} = |\theta| \sqrt{1 - 1/|\theta|} + \operatorname{arcosh} \sqrt{|\theta|}",
-    source="Our addition to theorem 12 of the paper",
+    latex=r"b_{\mathrm{flip}} = |\theta| \sqrt{1 - 1/|\theta|}"
+    r" + \operatorname{arcosh} \sqrt{|\theta|}",
+    source=SOURCE,
+    place="our addition to theorem 12",
     notes=["The paper lacks the period-doubling curve b_flip."],
 )

@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 from rnnproofs import scalar
 from rnnproofs.claims import Claim, Method, Property
 
+from . import SOURCE
+
 STEPS = 20_000
 TOLERANCE = 0.03  # the slow rates are only leading terms
 
@@ -73,7 +75,8 @@ rates = Claim(
     four_laws,
     title="The rates of convergence",
     latex=r"\frac{z_{n+1} - z_*}{z_n - z_*} \to \theta (1 - z_*^2)",
-    source="Our addition to section 3.2 of the paper",
+    source=SOURCE,
+    place="our addition to section 3.2",
     expected="tested",
     notes=[f"The slow laws are tested in floats at n = {STEPS:,}, to within {TOLERANCE:.0%}."],
 )

@@ -8,6 +8,8 @@ from sympy import Abs, Implies, Rational, Symbol, bernoulli, exp, factorial, pi,
 from rnnproofs.claims import Certificate, Claim, Counterexample, Finding, Identity, Instance, Method
 from rnnproofs.symbolic import tanh_coefficient, tanh_coefficients, tanh_radius, tanh_series
 
+from . import SOURCE
+
 x = Symbol("x")
 n = Symbol("n", integer=True, positive=True)
 CHECKED_ORDER = 41
@@ -18,7 +20,8 @@ definition = Claim(
     [Identity("Both sides in exponentials.", tanh(x), (exp(x) - exp(-x)) / (exp(x) + exp(-x)))],
     title="The definition of tanh",
     latex=r"\tanh x = \frac{e^x - e^{-x}}{e^x + e^{-x}}",
-    source="The paper, equation (4)",
+    source=SOURCE,
+    place="equation (4)",
 )
 
 
@@ -56,7 +59,8 @@ series = Claim(
     coefficients,
     title="The series of tanh",
     latex=r"\tanh x = x - \frac{1}{3}x^3 + \frac{2}{15}x^5 - \frac{17}{315}x^7 + \cdots",
-    source="The paper, equation (5)",
+    source=SOURCE,
+    place="equation (5)",
 )
 
 
@@ -96,7 +100,8 @@ radius = Claim(
     open_interval,
     title="The series converges on the open interval only",
     latex=r"|x| < \frac{\pi}{2}",
-    source="The paper, equation (5)",
+    source=SOURCE,
+    place="equation (5)",
     notes=[
         "Three textbook facts are taken on trust: Euler's formula for the Bernoulli numbers, that "
         "a series diverges unless its terms tend to 0, and that a Taylor series converges to its "
@@ -121,7 +126,8 @@ interval = Claim(
     closed_interval,
     title="The series converges on the closed interval",
     latex=r"x \in \left[-\frac{\pi}{2}, \frac{\pi}{2}\right]",
-    source="The paper, equation (5)",
+    source=SOURCE,
+    place="equation (5)",
     expected="refuted",
     notes=["A slip of brackets: after equation (13) the paper itself writes abs(x) < pi/2."],
     uses=[radius],

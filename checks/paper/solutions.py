@@ -17,7 +17,7 @@ from rnnproofs.claims import (
 )
 from rnnproofs.claims.tanh_map import b, b_l, b_r, f, theta, z0
 
-from . import lemmas
+from . import SOURCE, lemmas
 from .lemmas import left, middle, right, root, x
 from .trained import Region, proved_and_tried
 
@@ -57,11 +57,11 @@ three_between = count(
 )
 
 STEEP = (1.3, 4)
-ABOVE, BELOW, BETWEEN = (
-    Region(STEEP, (1.1, 2)),
-    Region(STEEP, (-2, -1.1)),
-    Region(STEEP, (-0.9, 0.9)),
-)
+ABOVE = Region(STEEP, (1.1, 2), edge=Region(STEEP, (0.8, 1)))
+BELOW = Region(STEEP, (-2, -1.1), edge=Region(STEEP, (-1, -0.8)))
+BETWEEN = Region(STEEP, (-0.9, 0.9), edge=Region(STEEP, (1, 1.2)))
+PAST_THE_CUSP = Region((1.01, 1.2), (-0.9, 0.9))
+UP_TO_ONE = Region((-4, 1), edge=PAST_THE_CUSP)
 ON_B_L, ON_B_R = Region(STEEP, curve="b_l"), Region(STEEP, curve="b_r")
 
 theorem_1 = Claim(
@@ -70,10 +70,11 @@ theorem_1 = Claim(
     proved_and_tried((bounded, Region())),
     title="The state is bounded",
     latex=r"|z_n| \le 1 \quad (n \ge 1)",
-    source="The paper, theorem 1",
-    notes=[
-        "Gap in the printed proof: it cites Arzela-Ascoli, which is about functions. A bounded "
-        "sequence of numbers needs Bolzano-Weierstrass. The theorem is true."
+    source=SOURCE,
+    place="theorem 1",
+    gaps=[
+        "It cites Arzela-Ascoli, which is about functions. A bounded sequence of numbers needs "
+        "Bolzano-Weierstrass."
     ],
 )
 
@@ -83,20 +84,22 @@ theorem_2 = Claim(
     proved_and_tried((lemmas.a_root_exists, Region())),
     title="There is a fixed point",
     latex=r"\exists z : \; z = \tanh(\theta z + b)",
-    source="The paper, theorem 2",
+    source=SOURCE,
+    place="theorem 2",
     notes=["The printed proof, by the intermediate value theorem, has no gap."],
 )
 
 theorem_3 = Claim(
     "theorem-3",
     "If theta <= 1, z = tanh(theta z + b) has exactly one solution.",
-    proved_and_tried((one_if_gentle, Region((-4, 1)))),
+    proved_and_tried((one_if_gentle, UP_TO_ONE)),
     title="One fixed point up to theta = 1",
     latex=r"\theta \le 1 \implies \exists! z : \; z = \tanh(\theta z + b)",
-    source="The paper, theorem 3",
-    notes=[
-        "Gap in the printed proof: g' <= 0 would allow a whole interval of solutions. g falls "
-        "strictly because g' has at most one zero. The theorem is true."
+    source=SOURCE,
+    place="theorem 3",
+    gaps=[
+        "With g = f - z, g' <= 0 would allow a whole interval of solutions. g falls strictly "
+        "because g' has at most one zero."
     ],
 )
 
@@ -113,7 +116,8 @@ theorem_4 = Claim(
     ),
     title="One, two or three fixed points past theta = 1",
     latex=r"b_l = -b_r = \theta \sqrt{1 - 1/\theta} - \operatorname{arcosh} \sqrt{\theta}",
-    source="The paper, theorem 4",
+    source=SOURCE,
+    place="theorem 4",
     notes=[
         "The paper prints one formula for both curves. They are its two branches; see fold-curves."
     ],

@@ -12,6 +12,8 @@ from rnnproofs import networks
 from rnnproofs.claims import Claim, Counterexample, Method, Property, Statement, converges
 from rnnproofs.claims.tanh_map import b, f, theta, z0
 
+from . import SOURCE
+
 MARGIN = 0.05  # from the edge of a hypothesis, where convergence is too slow to observe
 TOLERANCE = 1e-6
 MOST_TICKS = 20_000
@@ -28,7 +30,8 @@ symmetric = Claim(
         )
     ],
     title="A symmetric network converges",
-    source="The paper, abstract",
+    source=SOURCE,
+    place="abstract",
     expected="refuted",
     notes=["The known theorem needs more: continuous time, or the conditions of the correction."],
 )
@@ -96,7 +99,8 @@ corrected = Claim(
     "each W_ii > -1.",
     three_forms,
     title="A symmetric network tends to period 1 or 2",
-    source="The paper, abstract",
+    source=SOURCE,
+    place="abstract",
     expected="tested",
     notes=["Tested in floats on networks of 2 to 6 units, until the state repeats to within 1e-6."],
 )

@@ -28,12 +28,19 @@ class Region:
     """Where to put the network that generates a series: ranges of theta and of b.
 
     Where |theta| > 1, b is in units of b_l or b_flip. With a `curve`, the trained bias is
-    moved onto it.
+    moved onto it. The `edge` lies just outside the hypotheses: its networks do not count for a
+    true statement, but they catch one that claims too much.
     """
 
     thetas: tuple[float, float] = (-4, 4)
     biases: tuple[float, float] = (-2, 2)
     curve: str | None = None
+    edge: "Region | None" = None
+
+    def generators(self) -> st.SearchStrategy[tuple[float, float]]:
+        """Theta and b for the network that generates a series."""
+        inside = st.tuples(_spread(*self.thetas), _spread(*self.biases))
+        return inside | self.edge.generators() if self.edge else inside
 
 
 def proved_and_tried(*parts: tuple[Theorem, *tuple[Region, ...]]) -> list[Method]:
@@ -46,12 +53,11 @@ def proved_and_tried(*parts: tuple[Theorem, *tuple[Region, ...]]) -> list[Method
 
 def on_trained_networks(statement: Statement, region: Region) -> Property:
     """The statement at the learned theta and b, and the real forecast against its limit."""
-
     curve = region.curve
 
-    def test(slope: float, offset: float, seed: int) -> None:
+    def test(generator: tuple[float, float], seed: int) -> None:
         random = np.random.default_rng(seed)
-        network, state = _learn(_series(slope, offset, random), seed)
+        network, state = _learn(_series(*generator, random), seed)
         w = {name: Fraction(weight.item()) for name, weight in network.weights.items()}
         learned, bias = w["w1"] * w["w2"] + w["w3"], curve or w["b_h"] + w["w2"] * w["b_y"]
         assume(curve is None or scalar.exists(curve, learned))
@@ -63,8 +69,7 @@ def on_trained_networks(statement: Statement, region: Region) -> Property:
         _follow(network, learned, bias, start)
 
     strategies: dict[str, st.SearchStrategy[Any]] = {
-        "slope": _spread(*region.thetas),
-        "offset": _spread(*region.biases),
+        "generator": region.generators(),
         "seed": st.integers(0, 2**32),
     }
     moved = f", with the bias moved onto {curve}" if curve else ""

@@ -27,6 +27,8 @@ from rnnproofs.claims import (
 from rnnproofs.symbolic import general_form, lag_form, readout, run, unroll
 from rnnproofs.symbolic.notation import b_h, b_y, e, h, k, t, w1, w2, w3, x, y
 
+from . import SOURCE
+
 NO_BIASES = {b_h: 0, b_y: 0}
 BIAS_NOTE = "It holds for b_h = b_y = 0, which the paper assumes without saying so."
 
@@ -55,7 +57,8 @@ def equation(number: int, depth: int, printed: sympy.Expr) -> Claim:
         lambda: [equals_the_network(printed, depth)],
         title=f"The network unrolled by {depth} tick{'s' * (depth > 1)}",
         latex=latex(sympy.Eq(y(t), printed, evaluate=False)),
-        source=f"The paper, equation ({number})",
+        source=SOURCE,
+        place=f"equation ({number})",
         notes=[BIAS_NOTE],
     )
 
@@ -101,7 +104,8 @@ general = Claim(
     title="The network unrolled to its start, for every t",
     latex=r"y_t = \sum_{k=0}^{t-1} \left(w_1 w_2 w_3^k x_{t-k} + w_1 w_3^k e_{t-k}\right)"
     r" + w_1 w_3^t h_0",
-    source="The paper, equation (11)",
+    source=SOURCE,
+    place="equation (11)",
     notes=[BIAS_NOTE],
 )
 
@@ -141,7 +145,8 @@ five_lags = Claim(
     truncation,
     title="Five lags, as a truncation",
     latex=r"y_t \approx \sum_{k=0}^{4} w_1 w_2 w_3^k x_{t-k}",
-    source="The paper, equation (12)",
+    source=SOURCE,
+    place="equation (12)",
     notes=[
         "The paper prints an equality, but its text makes clear that a truncation is meant.",
         'Its condition "w3 is less than 0.1" needs abs(w3).',
@@ -164,7 +169,8 @@ error_terms = Claim(
     wrong_first_error,
     title="The error terms begin with w1 w2 e(t)",
     latex=r"w_1 w_2 e_t + \sum_{k=1}^{4} w_1 w_3^k e_{t-k}",
-    source="The paper, equation (13)",
+    source=SOURCE,
+    place="equation (13)",
     expected="refuted",
     notes=["A misprint: equations (7) to (11) have the first error term right."],
 )
@@ -175,5 +181,6 @@ corrected_error_terms = Claim(
     lambda: [equals_the_network(PRINTED[12] + ERRORS + DROPPED, 5)],
     title="The error terms begin with w1 e(t)",
     latex=r"\sum_{k=0}^{4} w_1 w_3^k e_{t-k}",
-    source="The paper, equation (13)",
+    source=SOURCE,
+    place="equation (13)",
 )

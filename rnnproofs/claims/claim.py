@@ -33,7 +33,8 @@ class Claim:
 
     `evidence` lists the methods, or is a function that returns or yields them when the claim is
     run. `uses` lists the claims that serve as its lemmas. `expected` is only compared with the
-    verdict, after that has been computed.
+    verdict, after that has been computed. `source` names the work, `place` the part of it, and
+    `gaps` what its printed proof leaves out.
     """
 
     id: str
@@ -43,14 +44,18 @@ class Claim:
     title: str = ""
     latex: str = ""
     source: str = ""
+    place: str = ""
     expected: Verdict = "proved"
     notes: Sequence[str] = ()
+    gaps: Sequence[str] = ()
     uses: Sequence[Claim] = ()
 
     def __post_init__(self) -> None:
-        texts = (self.id, self.statement, self.title, self.latex, self.source, *self.notes)
-        if isinstance(self.notes, str) or not all(isinstance(text, str) for text in texts):
-            self._reject("give its id, statement and title as text, and its notes as a list")
+        if not all(isinstance(texts, list | tuple) for texts in (self.notes, self.gaps)):
+            self._reject("give its notes and gaps as lists")
+        texts = (self.id, self.statement, self.title, self.latex, self.source, self.place)
+        if not all(isinstance(text, str) for text in (*texts, *self.notes, *self.gaps)):
+            self._reject("give its id, statement, title and notes as text")
         if self.expected not in EXPECTABLE:
             self._reject(f"`expected` must be one of {', '.join(EXPECTABLE)}")
         if not (callable(self.evidence) or isinstance(self.evidence, Sequence)):

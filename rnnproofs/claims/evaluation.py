@@ -117,6 +117,8 @@ def _apply(op: str, parts: list[Real]) -> Real:
     if op == "+" and isinstance(parts[0], Fraction) and not parts[0]:
         # The same ball, so that 0 + b is known to be b.
         return parts[1]
+    if op == "abs" and parts[0] > 0:
+        return parts[0]
     if op == "**":
         result = parts[0] ** int(parts[1])
     elif op in RATIONAL:

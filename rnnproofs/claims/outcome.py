@@ -40,7 +40,9 @@ class Outcome:
     title: str = ""
     latex: str = ""
     source: str = ""
+    place: str = ""
     notes: tuple[str, ...] = ()
+    gaps: tuple[str, ...] = ()
     uses: tuple[str, ...] = ()
 
     @property
@@ -55,5 +57,6 @@ class Outcome:
             **vars(self),
             "evidence": [piece.to_dict() for piece in self.evidence],
             "notes": list(self.notes),
+            "gaps": list(self.gaps),
             "uses": list(self.uses),
         }

@@ -49,7 +49,9 @@ def _decide(claim: Claim, lemmas: Sequence[Outcome], effort: Effort) -> Outcome:
         claim.title,
         claim.latex,
         claim.source,
+        claim.place,
         tuple(claim.notes),
+        tuple(claim.gaps),
         tuple(lemma.id for lemma in lemmas),
     )
 

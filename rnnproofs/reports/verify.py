@@ -1,6 +1,7 @@
 """The verdicts of `verify`, grouped by source."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from rnnproofs.claims import Evidence, Outcome
@@ -42,6 +43,7 @@ def describe(result: Verification) -> Document:
                 Section(name or "Your claims", _findings([c for c in expected if c.source == name]))
                 for name in sources
             ),
+            Section("Gaps in the printed proofs, which ours close", _gaps(result.claims)),
             *experiments.sections(result.cases),
             Section("Not checked", [Items(result.not_checked)] if result.not_checked else []),
             Text(f"{REAL_ARITHMETIC} Run with {versions}. To repeat it:"),
@@ -60,17 +62,26 @@ def _answer(result: Verification) -> str:
     return f"{opening} {total} claim{'s' * (total != 1)}: {listed}{errors}. {ending}"
 
 
+def _gaps(claims: Sequence[Outcome]) -> list[Block]:
+    """Each gap once, after the claims whose printed proofs share it."""
+    shared = defaultdict[str, list[str]](list)
+    for claim in sorted(claims, key=_rank):
+        for gap in claim.gaps if claim.verdict == "proved" else ():
+            shared[gap].append(claim.id)
+    return [Items([f"{', '.join(ids)}: {gap}" for gap, ids in shared.items()])] if shared else []
+
+
 def _findings(claims: Sequence[Outcome]) -> list[Block]:
     """Refuted claims first, each with its correction; otherwise in the order of their ids."""
     corrections = {f"{claim.id}/corrected" for claim in claims}
-    leading = sorted((claim for claim in claims if claim.id not in corrections), key=_place)
+    leading = sorted((claim for claim in claims if claim.id not in corrections), key=_rank)
     return [
         _finding(claim, False, [c for c in claims if c.id == f"{claim.id}/corrected"])
         for claim in leading
     ]
 
 
-def _place(claim: Outcome) -> tuple[bool, str]:
+def _rank(claim: Outcome) -> tuple[bool, str]:
     padded = re.sub(r"\d+", lambda number: number[0].zfill(4), claim.id)
     return claim.verdict not in ("refuted", "undecided"), padded
 
@@ -82,6 +93,8 @@ def _finding(claim: Outcome, urgent: bool, corrections: Sequence[Outcome] = ()) 
     blocks: list[Block] = [Text(claim.statement)] if claim.title else []
     if claim.latex:
         blocks.append(Formula("", claim.latex))
+    if claim.place:
+        blocks.append(Text(f"Where: {claim.place}."))
     if urgent:
         blocks.append(Text(f"Expected: {claim.expected}."))
     if claim.reason:
@@ -90,8 +103,12 @@ def _finding(claim: Outcome, urgent: bool, corrections: Sequence[Outcome] = ()) 
         blocks.extend(_evidence(piece))
     if claim.uses:
         blocks.append(Text(f"Rests on: {', '.join(claim.uses)}."))
+    blocks += [Text(f"Gap in the printed proof. {gap}") for gap in claim.gaps]
+    # Whether a refuted claim is a misprint or a false idea is part of the answer.
+    remarks = claim.notes if claim.verdict == "refuted" else ()
+    blocks += map(Text, claim.notes[len(remarks) :])
     corrected = [_finding(correction, False) for correction in corrections]
-    return Finding(claim.id, claim.verdict, title, blocks, corrected, urgent, claim.notes)
+    return Finding(claim.id, claim.verdict, title, blocks, corrected, urgent, remarks)
 
 
 def _evidence(piece: Evidence) -> Iterator[Block]:

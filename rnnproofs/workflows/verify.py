@@ -4,7 +4,7 @@ import os
 import platform
 import re
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import as_completed
 from difflib import get_close_matches
 from functools import cache
@@ -39,7 +39,7 @@ def verify(
     A target is an id or its prefix, such as "theorem-7" or "eq"; a Python file of claims, which is
     run; or a Claim. Each property aims at `examples` examples that meet its hypotheses.
     """
-    flat = [t for item in targets for t in (item if isinstance(item, list | tuple) else [item])]
+    flat = [each for item in targets for each in _listed(item)]
     check_report(report, *flat)
     if not 1 <= examples <= MAX_EXAMPLES:
         raise InputError(f"--examples must be between 1 and {MAX_EXAMPLES:,}, not {examples}.")
@@ -68,6 +68,10 @@ def verify(
         shlex.join(["rnnproofs", "verify", *named, f"--seed={seed}", f"--examples={examples}"]),
         interrupted,
     ).save_report(report)
+
+
+def _listed(item: Target | Sequence[Target]) -> Sequence[Target]:
+    return [item] if isinstance(item, str | os.PathLike | Claim) else item
 
 
 @cache
@@ -100,12 +104,21 @@ def _run_all(
         jobs = max(1, min(cores(), len(shipped) // CLAIMS_PER_WORKER))
     with workers(jobs) as pool:
         # Claims hold closures, so a worker finds them again by id, and users' claims stay here.
-        sent = {pool.submit(_run_shipped, id, seed, examples): id for id in shipped} if pool else {}
+        batches = _batches(shipped.values())
+        sent = [pool.submit(_run_shipped, ids, seed, examples) for ids in batches] if pool else []
         here = [claim for claim in claims if not (pool and claim in _shipped())]
         yield from zip(here, run(here, seed=seed, examples=examples))
-        yield from ((shipped[sent[future]], future.result()) for future in as_completed(sent))
+        for future in as_completed(sent):
+            yield from ((shipped[outcome.id], outcome) for outcome in future.result())
 
 
-def _run_shipped(id: str, seed: int, examples: int) -> Outcome:
-    claims = [claim for claim in _shipped() if claim.id == id]
-    return next(run(claims, seed=seed, examples=examples))
+def _batches(claims: Collection[Claim]) -> list[list[str]]:
+    """The ids to send together: a lemma goes with those that use it, so that it is run once."""
+    linked = {each for claim in claims if claim.uses for each in (claim, *claim.uses)}
+    alone = ([claim.id] for claim in claims if claim not in linked)
+    return [[claim.id for claim in claims if claim in linked], *alone]
+
+
+def _run_shipped(ids: list[str], seed: int, examples: int) -> list[Outcome]:
+    claims = [claim for claim in _shipped() if claim.id in ids]
+    return list(run(claims, seed=seed, examples=examples))

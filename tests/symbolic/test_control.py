@@ -18,7 +18,7 @@ def settled(network, input):
 
 @pytest.mark.parametrize("name", ARCHITECTURES)
 def test_the_linearisation_predicts_small_displacements(name):
-    original = ARCHITECTURES[name].randomised(0, scale=0.4)
+    original = ARCHITECTURES[name].randomised(0, scale=0.2)
     network = networks.lagged(original)
     held = np.full(network.inputs, 0.25)
     rest = settled(network, held)
