@@ -1,0 +1,140 @@
+"""From evidence to a verdict: each says no more than is known."""
+
+import pytest
+import sympy
+from hypothesis import assume
+from hypothesis import strategies as st
+
+from rnnproofs import InputError
+from rnnproofs.claims import (
+    Certificate,
+    Claim,
+    Counterexample,
+    Eq,
+    Finding,
+    Identity,
+    Induction,
+    Instance,
+    Property,
+    Statement,
+    collect,
+    converges,
+    run,
+    sampled,
+    tanh,
+    variables,
+)
+from rnnproofs.claims.tanh_map import b, b_flip, f, theta, z0
+
+x, r = variables("x r")
+s = sympy.Symbol("s")
+YES, NO, UNKNOWN = (Certificate("", lambda holds=h: Finding(holds)) for h in (True, False, None))
+DIGITS = {"n": st.integers(0, 10**6)}
+HELD = Property("", lambda n: n >= 0, DIGITS)
+UNPROVED = Identity("", s, s + 1)
+
+
+def outcome(*evidence, **options):
+    return next(run([Claim("claim", "A claim.", evidence, **options)], examples=20))
+
+
+@pytest.mark.parametrize(
+    ("evidence", "verdict"),
+    [
+        ([], "undecided"),
+        ([YES], "proved"),
+        ([HELD], "tested"),
+        ([YES, HELD], "proved"),
+        ([Instance(YES)], "tested"),
+        ([YES, UNKNOWN], "undecided"),
+        ([YES, UNPROVED], "undecided"),
+        ([UNPROVED, HELD], "tested"),
+        ([YES, NO], "refuted"),
+        ([Property("", lambda n: assume(False), DIGITS)], "undecided"),
+        ([YES, Property("", lambda n: n < 5, DIGITS)], "undecided"),
+        ([Certificate("", lambda: True)], "error"),
+        (["a sentence"], "error"),
+    ],
+)
+def test_the_evidence_is_weighed(evidence, verdict):
+    assert outcome(*evidence).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("lemma", "own", "verdict"),
+    [(YES, YES, "proved"), (HELD, YES, "tested"), (NO, YES, "undecided"), (HELD, NO, "undecided")],
+)
+def test_no_claim_outranks_its_lemma(lemma, own, verdict):
+    assert outcome(own, uses=[Claim("lemma", "A lemma.", [lemma])]).verdict == verdict
+
+
+def test_the_expectation_plays_no_part():
+    assert outcome(NO, expected="proved").verdict == "refuted"
+    assert outcome(YES, expected="tested").as_expected
+    assert not outcome(HELD, expected="proved").as_expected
+
+
+def test_only_examples_that_meet_the_hypotheses_count():
+    few = Property("", lambda n: assume(n < 3), {"n": st.integers(0, 9)})
+    assert outcome(few).evidence[0].examples == 3
+
+
+def test_the_seed_fixes_the_examples():
+    def drawn(seed):
+        seen = []
+        list(run([Claim("", "", [Property("", lambda n: seen.append(n), DIGITS)])], seed=seed))
+        return seen
+
+    assert drawn(1) == drawn(1) != drawn(2)
+
+
+SETTLES = Statement(given=[theta < 0], then=converges(f, z0))
+
+
+@pytest.mark.parametrize(
+    ("formula", "at", "verdict"),
+    [
+        (SETTLES, {theta: -2, b: "2.2955", z0: 0}, "refuted"),
+        (SETTLES, {theta: -2, b: "2.2956", z0: 0}, "undecided"),
+        (SETTLES, {theta: -2, b: b_flip(theta), z0: 0}, "undecided"),
+        (SETTLES, {theta: -2, b: 0, z0: 0}, "undecided"),
+        (Statement(given=[x > 1], then=x > 0), {x: -1}, "undecided"),
+        (Statement(exists=[r], then=Eq(r, x + 1)), {x: 0}, "undecided"),
+        (Statement(then=tanh(x) < 1), {x: 10**6}, "undecided"),
+        (sympy.tanh(s) < sympy.Rational(1, 2), {s: 1}, "refuted"),
+        (sympy.tanh(s) < 1, {s: 10**6}, "undecided"),
+        (sympy.Eq(sympy.cosh(s) ** 2 - sympy.sinh(s) ** 2, 1), {s: 1}, "undecided"),
+        (sympy.tanh(s) < 0, {s: 0.5}, "error"),
+    ],
+)
+def test_a_witness_is_replayed(formula, at, verdict):
+    assert outcome(Counterexample("", formula, at)).verdict == verdict
+
+
+def test_a_statements_property_finds_and_replays_a_witness():
+    assert outcome(sampled(Statement(given=[x > 0], then=tanh(x) < x))).verdict == "tested"
+    assert outcome(sampled(Statement(given=[x >= 0], then=tanh(x) < x))).verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("first", "gain", "verdict"), [(0, 1, "proved"), (1, 1, "undecided"), (0, 2, "undecided")]
+)
+def test_an_induction_needs_its_base_and_its_step(first, gain, verdict):
+    n = sympy.Symbol("n", integer=True)
+    triangle = Induction("", n * (n + 1) / 2, n, first, lambda total, k: total + gain * k)
+    assert outcome(triangle).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("x = 1", "holds no claims"),
+        ("\n1 / 0", "line 2: ZeroDivisionError"),
+        ("from rnnproofs.claims import *\na, b = Claim('a', '', []), Claim('a', '', [])", "the id"),
+        ("from rnnproofs.claims import *\na = Claim('a', '', [], expected='true')", "expected"),
+    ],
+)
+def test_a_bad_file_of_claims_is_refused(tmp_path, text, cause):
+    (tmp_path / "mine.py").write_text(text)
+    with pytest.raises(InputError, match=cause):
+        collect(tmp_path / "mine.py")
