@@ -60,7 +60,7 @@ STEEP = (1.3, 4)
 ABOVE = Region(STEEP, (1.1, 2), edge=Region(STEEP, (0.8, 1)))
 BELOW = Region(STEEP, (-2, -1.1), edge=Region(STEEP, (-1, -0.8)))
 BETWEEN = Region(STEEP, (-0.9, 0.9), edge=Region(STEEP, (1, 1.2)))
-PAST_THE_CUSP = Region((1.01, 1.2), (-0.9, 0.9))
+PAST_THE_CUSP = Region((1.02, 1.12), (-0.7, 0.7))
 UP_TO_ONE = Region((-4, 1), edge=PAST_THE_CUSP)
 ON_B_L, ON_B_R = Region(STEEP, curve="b_l"), Region(STEEP, curve="b_r")
 

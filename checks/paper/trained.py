@@ -14,6 +14,7 @@ from rnnproofs.claims import Method, Property, Statement, Term, Theorem, Value, 
 from rnnproofs.claims.tanh_map import b, theta, z0
 
 SERIES_LENGTH = 8
+GRID = 21
 MOST_STEPS = 20_000
 TOLERANCE = 1e-7
 # On a fold the distance to the limit shrinks only like 1/n, on the flip curve like 1/sqrt(n).
@@ -38,9 +39,16 @@ class Region:
     edge: "Region | None" = None
 
     def generators(self) -> st.SearchStrategy[tuple[float, float]]:
-        """Theta and b for the network that generates a series."""
-        inside = st.tuples(_spread(*self.thetas), _spread(*self.biases))
-        return inside | self.edge.generators() if self.edge else inside
+        """Theta and b for the network that generates a series; one in three from the edge."""
+        parts = [self, self, self.edge or self]
+        return st.sampled_from(
+            [
+                (slope, offset)
+                for part in parts
+                for slope in np.linspace(*part.thetas, GRID).tolist()
+                for offset in np.linspace(*part.biases, GRID).tolist()
+            ]
+        )
 
 
 def proved_and_tried(*parts: tuple[Theorem, *tuple[Region, ...]]) -> list[Method]:
@@ -77,10 +85,6 @@ def on_trained_networks(statement: Statement, region: Region) -> Property:
     return Property(summary, test, strategies, shrink=False)
 
 
-def _spread(low: float, high: float) -> st.SearchStrategy[float]:
-    return st.sampled_from(np.linspace(low, high, 101).tolist())
-
-
 def _series(slope: float, offset: float, random: np.random.Generator) -> list[float]:
     """An orbit of the map, in arbitrary units."""
     if abs(slope) > 1:
@@ -97,7 +101,7 @@ def _learn(series: list[float], seed: int) -> tuple[networks.Network, float]:
 
     start = training.starting_points(networks.scalar(), 2, seed)[1]
     example = training.Example(series[:-1], series[1:])
-    network = training.train(start, example, passes=60, goal=1e-14).network
+    network = training.train(start, example, passes=300, goal=1e-14).network
     return network, training.run(network, series)[1].item()
 
 

@@ -78,12 +78,12 @@ class Evaluation:
                 left, right = truths
                 return None if None in (left, right) else left == right
             case "<" | "<=" | "=":
-                order = self.order(*(self.value(arg, scope) for arg in root.args), root.op)
+                order = self.order(*(self.value(arg, scope) for arg in root.args), op=root.op)
                 wanted = {"<": [-1], "<=": [-1, 0], "=": [0]}[root.op]
                 return None if order is None else order in wanted
         return self.orbit(root, scope)
 
-    def order(self, left: Real, right: Real, op: str = "<") -> int | None:
+    def order(self, left: Real, right: Real, *, op: str = "<") -> int | None:
         """The sign of left - right, where it is known."""
         if left is None or right is None:
             return None

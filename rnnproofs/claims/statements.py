@@ -17,7 +17,7 @@ from rnnproofs.claims.outcome import Evidence
 from rnnproofs.claims.property import Property, Refutation
 from rnnproofs.support import InputError
 
-GUESSES = (0, 1, -1, 2, -2, "1/2", "-1/2")
+GUESSES: tuple[Value, ...] = (0, 1, -1, 2, -2, "1/2", "-1/2")
 MAX_GUESSES = 400
 
 
@@ -62,7 +62,8 @@ def confirm(statement: Statement, point: Point) -> None:
 def sampled(statement: Statement) -> Property:
     """The statement's property, on exact numbers: plain ones, and some near its own constants."""
     parts = subterms(statement.hypothesis & statement.then)
-    constants = sorted({0, *(s * p.value for p in parts if p.op == "number" for s in (1, -1))})
+    sizes = {Fraction(0), *(part.value for part in parts if part.op == "number")}
+    constants = sorted(sizes | {-size for size in sizes})
     offsets = st.builds(lambda n, k: Fraction(n, 10**k), st.integers(-20, 20), st.integers(0, 4))
     numbers = offsets | st.builds(sum, st.tuples(st.sampled_from(constants), offsets))
     solved = _solved(statement)

@@ -35,7 +35,7 @@ def sections(cases: Sequence[Case]) -> list[Block]:
     """The tables and figures for these cases, if there are any."""
     if not cases:
         return []
-    recomputed = [
+    recomputed: list[Block] = [
         Table(["case", *QUANTITIES[:-1], "limit of y"], [_recomputed(case) for case in cases]),
         Text(
             "Brackets hold a printed value that differs. r: weights that round to the printed "
@@ -43,7 +43,7 @@ def sections(cases: Sequence[Case]) -> list[Block]:
         ),
     ]
     header = ["case", "printed weights' E", "best E", "exact fits", "their limits of y"]
-    retrained = [
+    retrained: list[Block] = [
         Table(header, [_retrained(case) for case in cases]),
         Text("Measured, not proved. Where exact fits disagree, the data do not fix the forecast."),
     ]

@@ -3,8 +3,9 @@
 from io import BytesIO
 from typing import Any
 
-from matplotlib import cycler, rc_context
+from matplotlib import rc_context
 from matplotlib.figure import Figure as Canvas
+from matplotlib.rcsetup import cycler
 
 from rnnproofs.reports.document import Figure
 

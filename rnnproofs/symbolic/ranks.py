@@ -43,7 +43,7 @@ def krylov_rank(
     return upper if upper == lower or not terms else None
 
 
-def _pivots(matrix: NDArray[Any]) -> int:
+def _pivots(matrix: Any) -> int:
     """How many pivots of Gaussian elimination are certainly not zero."""
     count = 0
     while matrix.size:

@@ -95,7 +95,9 @@ def _plan(
         line, model = {"format": 1, "model": name}, None
         try:
             model = read_model(source, **reading)
-            held = {"input": 0} if _varies_the_only_input(variation, model, options) else {}
+            held: dict[str, Any] = (
+                {"input": 0} if _varies_the_only_input(variation, model, options) else {}
+            )
             yield from _varied(line, pose(model, **options | held), variation)
         except InputError as error:
             refusals += [error] if model else []

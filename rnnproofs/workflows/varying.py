@@ -28,7 +28,7 @@ class Variation:
         """Read NAME=START:STOP:COUNT. The values are evenly spaced, and include both ends."""
         found = _FORM.fullmatch(text.replace(" ", "")) if len(text) < 1000 else None
         try:
-            start, stop = (Decimal(end) for end in found.group(4, 5)) if found else ()
+            start, stop = map(Decimal, found.group(4, 5) if found else ("nan", "nan"))
             finite = math.isfinite(start) and math.isfinite(stop)
         except (ArithmeticError, ValueError):
             finite = False

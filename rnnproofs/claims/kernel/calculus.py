@@ -79,7 +79,7 @@ def _slope(y: Term) -> Term:
         case "/", (u, v) if ARGUMENT not in v.free:
             return _slope(u) * (1 / v)
         case "**", (u, n):
-            return n * u ** max(n.value - 1, 0) * _slope(u)
+            return n * u ** max(int(n.value) - 1, 0) * _slope(u)
         case op, (x,) if op in SLOPES:
             return SLOPES[op](x, y) * _slope(x)
     raise TypeError(

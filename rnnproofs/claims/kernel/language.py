@@ -27,7 +27,11 @@ def variables(names: str) -> tuple[Term, ...]:
 
 
 def _elementary(op: str) -> Callable[[Value], Term]:
-    return lambda argument: node(op, argument)
+    def function(argument: Value) -> Term:
+        return node(op, argument)
+
+    function.__name__, function.__doc__ = op, f"The real function {op}, as a term."
+    return function
 
 
 tanh, cosh, exp, log, sqrt, arcosh = (_elementary(op) for op in ELEMENTARY if op != "abs")
