@@ -96,6 +96,7 @@ def train(
     goal: float | None = None,
     validation: Examples | None = None,
     continuous: bool = False,
+    method: Callable[..., rules.Run] | None = None,
     **options: Any,
 ) -> Training:
     """Lower the sum of squared errors by one of RULES, from each of `starting_points`.
@@ -104,7 +105,8 @@ def train(
     is within `goal`. The weights kept are those with the least loss (plus the penalty, if there
     is `decay`), or the least loss on `validation` if that is given. `continuous` carries the state
     from each example into the next. Ctrl-C returns the best so far, marked `interrupted`.
-    `options` are the rule's own, listed in docs/training.md.
+    `options` are the rule's own, listed in docs/training.md. `method` replaces the rule's general
+    form by one that is made for this network.
     """
     check_rule(rule, options)
     check_options(restarts=restarts, seed=seed, passes=passes, goal=goal)
@@ -116,7 +118,7 @@ def train(
         raise InputError("There is nothing to train: the network has no weight that is not frozen.")
     if passes is None:
         passes = rules.default_passes(rule, network, stream, options.get("online", True))
-    run = rules.BY_NAME[rule](rules.Lesson(network, stream, passes), **options)
+    run = (method or rules.BY_NAME[rule])(rules.Lesson(network, stream, passes), **options)
     score = _scorer(network, validation, continuous, options.get("decay", 0))
     keepers: list[_Keeper] = []
     interrupted = False

@@ -13,6 +13,7 @@ from scipy.optimize import least_squares
 
 from rnnproofs.networks import scalar
 from rnnproofs.training import Example, starting_points, train
+from rnnproofs.training.forecasting.one_unit import along_valley
 from tests.benchmarks.timing import print_table, seconds
 from tests.training.series import noisy
 
@@ -63,7 +64,7 @@ def race(name, values):
     theirs = next(time for loss, time in ends if loss <= goal)
 
     def ours():
-        return train(scalar(), Example(rows[:-1], rows[1:]), restarts=STARTS, goal=goal)
+        return train(scalar(), Example(rows[:-1], rows[1:]), restarts=STARTS, goal=goal, method=along_valley)
 
     time = seconds(ours)
     return name, f"{min(ends)[0]:.4f}", f"{ours().loss:.4f}", theirs, time, theirs / time

@@ -10,6 +10,7 @@ import numpy as np
 
 from rnnproofs.networks import Network
 from rnnproofs.training.examples import Example
+from rnnproofs.training.forecasting.one_unit import along_valley
 from rnnproofs.training.gradients import loss, run
 from rnnproofs.training.program import flatten
 from rnnproofs.training.trainer import Training, train
@@ -42,12 +43,14 @@ def train_untuned(
     seed: int,
     noise: float | None,
 ) -> Training:
-    """Train with a weight penalty in proportion to `noise`, or with none if that is None."""
+    """Train with a weight penalty in proportion to `noise`, which is None for the one unit."""
     count, weights = len(example.inputs), len(flatten(wiring))
     restarts = restarts or _affordable_restarts(count, weights)
     options: dict[str, Any] = {}
     if rule == "dekf":
         options = {"covariance": 1 / np.nanvar(example.targets)}
+    elif rule == "lm" and noise is None:
+        options = {"method": along_valley}
     elif noise is not None:
         options = {"decay": _USUAL_PENALTY * noise, "passes": _LM_PASSES if rule == "lm" else None}
     learn = partial(train, wiring, rule=rule, restarts=restarts, seed=seed, **options)
