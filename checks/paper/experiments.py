@@ -17,7 +17,7 @@ from rnnproofs.claims import Certificate, Claim, Finding
 from rnnproofs.results.cases import Case, Mark, Printed, Retraining
 
 from . import SOURCE, solutions
-from .rounding import WEIGHTS, Numbers, Rounding, listed
+from .rounding import WEIGHTS, Numbers, Rounding, half_unit, listed
 
 RESTARTS = 12
 EXACT_FIT = 1e-20
@@ -152,9 +152,7 @@ def as_printed(case: Experiment) -> Finding:
     if case.rounding.agrees(printed):
         return Finding(True, steps)
     joint = case.rounding.explain(printed)
-    box = {
-        name: f"{value}, or any that rounds to it" for name, value in case.rounding.weights.items()
-    }
+    box = {name: f"{text} +- {half_unit(text)}" for name, text in case.rounding.weights.items()}
     return Finding(
         joint.holds, [*steps, *joint.steps], box if joint.holds is False else joint.witness
     )

@@ -94,7 +94,7 @@ theorem_12 = Claim(
     "If theta <= -1, every orbit converges to a root or tends to a cycle of period 2.",
     proved_and_tried((settles_or_vibrates, Region(FALLING, (-1.5, 1.5)))),
     title="Convergence or oscillation for theta <= -1",
-    latex=r"\theta \le -1 \implies z_n \to z_* \text{ or } (z_{2n}, z_{2n+1}) \to (p, q)",
+    latex=r"\theta \le -1 \Rightarrow z_n \to z_* \text{ or } (z_{2n}, z_{2n+1}) \to (p, q)",
     source=SOURCE,
     place="theorem 12",
     gaps=[

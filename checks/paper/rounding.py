@@ -111,7 +111,7 @@ class Rounding:
     def _search(self, printed: Numbers) -> Numbers:
         """Propose weights with two more decimals, near the printed ones. This is not trusted."""
         centres = [Decimal(self.weights[name]) for name in WEIGHTS]
-        units = [_half_unit(self.weights[name]) / 50 for name in WEIGHTS]
+        units = [half_unit(self.weights[name]) / 50 for name in WEIGHTS]
         generator, best = np.random.default_rng(0), np.zeros(len(WEIGHTS), int)
         for reach in (49, 49, 25, 25, 12, 12, 6, 3):
             offsets = (best + generator.integers(-reach, reach + 1, (500, len(best)))).clip(-49, 49)
@@ -132,7 +132,7 @@ class Rounding:
         found = {"theta": theta, "b": b, "z0": z, "z40": orbit[STEPS]}
         found["limit"] = readout(*weights, orbit[-1])
         return sum(
-            np.maximum(abs(found[name] - float(text)) / float(_half_unit(text)) - 0.9, 0)
+            np.maximum(abs(found[name] - float(text)) / float(half_unit(text)) - 0.9, 0)
             for name, text in printed.items()
             if name in found
         )
@@ -198,12 +198,13 @@ def _solutions(theta: arb, b: arb) -> arb:
     return arb(3) if margin > 0 else arb(1) if margin < 0 else arb(2, 1)
 
 
-def _half_unit(text: str) -> Decimal:
+def half_unit(text: str) -> Decimal:
+    """Half a unit in the last place of a printed decimal."""
     return Decimal(5).scaleb(int(Decimal(text).as_tuple().exponent) - 1)
 
 
 def _ends(text: str) -> tuple[arb, arb]:
-    return arb(str(Decimal(text) - _half_unit(text))), arb(str(Decimal(text) + _half_unit(text)))
+    return arb(str(Decimal(text) - half_unit(text))), arb(str(Decimal(text) + half_unit(text)))
 
 
 def _hull(text: str) -> arb:

@@ -94,7 +94,7 @@ theorem_3 = Claim(
     "If theta <= 1, z = tanh(theta z + b) has exactly one solution.",
     proved_and_tried((one_if_gentle, UP_TO_ONE)),
     title="One fixed point up to theta = 1",
-    latex=r"\theta \le 1 \implies \exists! z : \; z = \tanh(\theta z + b)",
+    latex=r"\theta \le 1 \Rightarrow \exists! z : \; z = \tanh(\theta z + b)",
     source=SOURCE,
     place="theorem 3",
     gaps=[

@@ -39,7 +39,8 @@ class Theorem(Lemma):
         except ProofError as error:
             summary = f"The kernel does not accept the proof. {error}"
             return Evidence("proof", "undecided", summary, tuple(steps))
-        return Evidence("proof", "proved", f"The kernel accepts: {statement}", tuple(steps))
+        scope = f"where {statement.hypothesis}" if statement.given else "for all real values"
+        return Evidence("proof", "proved", f"The kernel accepts it {scope}.", tuple(steps))
 
 
 def theorem(statement: Statement) -> Callable[[Callable[[Proof], None]], Theorem]:

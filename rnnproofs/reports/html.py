@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader
 from latex2mathml.converter import convert_to_element
 from markupsafe import Markup
 
-from rnnproofs.reports.document import Document, Figure, Formula
+from rnnproofs.reports.document import Document, Figure, Formula, Section
 from rnnproofs.reports.pictures import panels
 
 
@@ -30,7 +30,10 @@ def _render(document: Document, page: bool) -> str:
         lstrip_blocks=True,
     )
     environment.filters.update(mathml=_mathml, pictures=_pictures, kind=lambda x: type(x).__name__)
-    return environment.get_template("page.jinja").render(document=document, page=page)
+    parts = (block for block in document.blocks if isinstance(block, Section))
+    sections = [part for part in parts if part.blocks and not part.folded]
+    template = environment.get_template("page.jinja")
+    return template.render(document=document, sections=sections, page=page)
 
 
 def _pictures(figure: Figure) -> list[str]:

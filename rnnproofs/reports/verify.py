@@ -103,7 +103,8 @@ def _finding(claim: Outcome, urgent: bool, corrections: Sequence[Outcome] = ()) 
         blocks.extend(_evidence(piece))
     if claim.uses:
         blocks.append(Text(f"Rests on: {', '.join(claim.uses)}."))
-    blocks += [Text(f"Gap in the printed proof. {gap}") for gap in claim.gaps]
+    if claim.gaps:
+        blocks += [Text("Gaps in the printed proof:"), Items(claim.gaps)]
     # Whether a refuted claim is a misprint or a false idea is part of the answer.
     remarks = claim.notes if claim.verdict == "refuted" else ()
     blocks += map(Text, claim.notes[len(remarks) :])

@@ -49,7 +49,7 @@ class Proof(Rules):
     def derive(self, formula: Term, *facts: Fact | Use) -> Fact:
         """Establish a formula from the facts cited. Few facts make an easy step."""
         [formula] = self._known(formula)
-        cited = [fact.at() if isinstance(fact, Use) else fact for fact in facts]
+        cited = _cited(facts)
         premises = [self._statement.hypothesis, *map(self._formula, cited)]
         sources = ", ".join(str(fact.line) for fact in cited) or "the hypotheses"
         if not follows(formula, premises):
@@ -79,15 +79,20 @@ class Proof(Rules):
             if inner := self._dependencies(witness):
                 culprit = min(map(str, inner))
                 raise ProofError(f"The witness for {name} must not depend on {culprit}.")
+        cited = _cited(facts)
         if chosen:
             self._steps.append("Take " + ", ".join(f"{a} := {b}" for a, b in chosen.items()))
-        self.derive(substitute(self._statement.goal, chosen), *facts)
+        self.derive(substitute(self._statement.goal, chosen), *cited)
         self._concluded = True
 
     def _assign(self, names: Sequence[Term], given: Mapping[str, Value]) -> dict[Term, Term]:
         if unknown := given.keys() - {name.name for name in names}:
             raise ProofError(f"{min(unknown)} is not among the variables {list(names)}.")
         return dict(zip(names, self._known(*(given.get(name.name, name) for name in names))))
+
+
+def _cited(facts: Sequence[Fact | Use]) -> list[Fact]:
+    return [fact.at() if isinstance(fact, Use) else fact for fact in facts]
 
 
 def check(statement: Statement, script: Callable[[Proof], None], place: str = "") -> list[str]:
