@@ -7,12 +7,19 @@ import numpy as np
 from flint import arb, arb_mat, ctx
 from numpy.typing import ArrayLike, NDArray
 
-from rnnproofs.certificates.balls import Balls, Bounds, above, below
+from rnnproofs.certificates.balls import Balls, Bounds
 from rnnproofs.networks import Floats
 
 Entries = NDArray[np.object_]
 ZERO, ONE = arb(0), arb(1)
-FUNCTIONS = {"tanh": arb.tanh, "exp": arb.exp, "logistic": lambda x: ONE / (ONE + (-x).exp())}
+
+
+def _logistic(point: arb) -> arb:
+    small = (-abs(point)).exp()  # Arb gives up on the exponential of a huge number.
+    return (small if point < 0 else ONE) / (ONE + small)
+
+
+FUNCTIONS = {"tanh": arb.tanh, "exp": arb.exp, "logistic": _logistic}
 
 
 class ArbBalls(Balls):
@@ -53,11 +60,11 @@ class ArbBalls(Balls):
 
     @property
     def lower(self) -> Floats:
-        return below(self._ends(arb.lower))
+        return self._ends(arb.lower, -1)
 
     @property
     def upper(self) -> Floats:
-        return above(self._ends(arb.upper))
+        return self._ends(arb.upper, 1)
 
     @property
     @np.errstate(all="ignore")
@@ -101,10 +108,12 @@ class ArbBalls(Balls):
             products[index] = self._product(lefts.entries[index], rights.entries[index])
         return type(self)(products)
 
-    def _ends(self, end: Callable[[arb], arb]) -> Floats:
-        with ctx.workprec(self.precision):
-            ends = map(float, map(end, self.entries.flat))
-            return np.fromiter(ends, float, self.entries.size).reshape(self.shape)
+    def _ends(self, end: Callable[[arb], arb], side: int) -> Floats:
+        """The nearest floats on one side, so that no bound in floats can be tighter."""
+        with ctx.workprec(53):
+            ends = np.fromiter(map(float, map(end, self.entries.flat)), float, self.entries.size)
+        # Only an overflow or an underflow makes the conversion inexact.
+        return np.where(np.isfinite(ends), ends + side * 1e-300, side * np.inf).reshape(self.shape)
 
     def _product(self, left: Entries, right: Entries) -> Entries:
         first, second = (arb_mat(*part.shape, part.ravel().tolist()) for part in (left, right))

@@ -23,7 +23,7 @@ def slope_in_floats(function: str, points: Floats) -> Floats:
     values = in_floats(function, points)
     if function in RAMPS:
         steepness, _, ceiling = RAMPS[function]
-        return float(steepness) * ((values > 0) & (values < (ceiling or np.inf)))
+        return np.where((values > 0) & (values < (ceiling or np.inf)), float(steepness), 0.0)
     return 1 - values**2 if function == "tanh" else values * (1 - values)
 
 
@@ -70,11 +70,14 @@ def activation_band(
 
 
 def product_band(
-    balls: type[Balls], slopes: tuple[Floats, Floats] | None, left: Bounds, right: Bounds
+    balls: type[Balls], slopes: tuple[Floats, Floats] | None, left: Floats, right: Floats
 ) -> Bounds:
-    """Bounds on l r - a l - b r for slopes (a, b), or on l r. The extremes are at corners."""
-    lefts = balls.exact(np.stack(left)[:, None, None])
-    rights = balls.exact(np.stack(right)[None, :, None])
+    """Bounds on l r - a l - b r for slopes (a, b), or on l r. The extremes are at corners.
+
+    `left` and `right` have the lower and the upper ends on their first axis.
+    """
+    lefts = balls.exact(left[:, None, None])
+    rights = balls.exact(right[None, :, None])
     if slopes is None:
         corners = (lefts * rights)[:, :, 0]
     else:

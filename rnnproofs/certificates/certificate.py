@@ -6,10 +6,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
+
 from rnnproofs.certificates.balls import Balls
+from rnnproofs.certificates.boxes import is_inside
 from rnnproofs.certificates.evidence import Rejected, insist
 from rnnproofs.certificates.fate import check_fate
-from rnnproofs.certificates.findings import Census, Destiny, Examiner, findings_as_json
+from rnnproofs.certificates.findings import Census, Destiny, Examiner, as_json, findings_as_json
 from rnnproofs.certificates.fixed_points import check_fixed_points
 from rnnproofs.certificates.setting import Setting
 from rnnproofs.certificates.window import check_window_points
@@ -100,7 +103,12 @@ class Certificate:
         if self.setting.window:
             return examiner.census(check_window_points(examiner.loop, evidence), skipped)
         found = check_fixed_points(self.setting.closed, evidence, examiner.balls)
-        return examiner.census(found, skipped)
+        census = examiner.census(found, skipped)
+        _compare(self.findings["fixed_points"], as_json(census.fixed_points), "fixed_points")
+        for point, *ends in zip(self.findings["fixed_points"], *found.exclusive):
+            box = np.transpose([_ends(pair) for pair in point["state"]])
+            insist(is_inside(box, np.stack(ends)), "a fixed point is not shown alone in its box")
+        return census
 
 
 def _compare(reported: Any, proved: Any, where: str) -> None:

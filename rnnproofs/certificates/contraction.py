@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from rnnproofs.certificates.activations import activate, slope
 from rnnproofs.certificates.balls import Balls, above
@@ -105,5 +106,5 @@ def _scaled(gain: float, factors: Balls) -> float:
     return _up(gain * factors.magnitude.max())
 
 
-def _up(rounded: float) -> float:
+def _up(rounded: ArrayLike) -> float:
     return float(above(rounded))

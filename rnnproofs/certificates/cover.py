@@ -16,6 +16,8 @@ from rnnproofs.certificates.relaxation import Integers, Relaxation, Relaxed
 from rnnproofs.networks import Floats
 from rnnproofs.support import progress
 
+MAX_ENTRIES = 2**24  # in the rows and the multipliers of a round
+
 
 class Advice(Protocol):
     """The untrusted choices of a round: a search makes them, and a certificate repeats them."""
@@ -49,7 +51,7 @@ class Round(NamedTuple):
         used = self.multipliers != 0
         return {
             "first": self.first,
-            "shape": list(self.multipliers.shape),
+            "shape": list(self.aims.shape),
             "takes": pack(self.takes, "<i8"),
             "boxes": pack(self.boxes, "<f8"),
             "aims": pack(self.aims, "<i4"),
@@ -60,14 +62,15 @@ class Round(NamedTuple):
         }
 
     @classmethod
-    def decode(cls, data: dict[str, Any], width: int) -> Self:
-        """The round that `encode` wrote, for boxes of this width."""
-        steps, aims, rows = map(int, data["shape"])
-        insist(steps * aims * rows <= 2**25, "a round of the proof is too large")
+    def decode(cls, data: dict[str, Any], relaxation: Relaxation) -> Self:
+        """The round that `encode` wrote."""
+        (steps, aims), rows, width = map(int, data["shape"]), relaxation.rows, relaxation.width
+        entries = steps * (aims + relaxation.unknowns) * rows
+        insist(entries <= MAX_ENTRIES, "a round of the proof is too large")
         bits = unpack(data["used"], "u1", (-(-steps * aims * rows // 8),))
         used = np.unpackbits(bits, count=steps * aims * rows).view(bool).reshape(steps, aims, rows)
-        multipliers = np.zeros(used.shape, dtype=np.float32)
-        multipliers[used] = unpack(data["multipliers"], "<f4", (np.count_nonzero(used),))
+        multipliers: Any = np.zeros(used.shape, dtype=np.float32)
+        multipliers[used] = unpack(data["multipliers"], "<f4", (int(used.sum()),))
         return cls(
             int(data["first"]),
             unpack(data["takes"], "<i8", (steps,)),
@@ -113,9 +116,13 @@ class Cover:
     def __init__(self, relaxation: Relaxation, radius: float | None) -> None:
         self.radius = np.inf if radius is None else float(radius)
         insist(self.radius > 0, "the region's radius is not positive")
-        reach = np.full((1, relaxation.unknowns), self.radius)
-        self.owed = {0: relaxation.enclosing(-reach, reach)[:, 0]}
-        self.width = relaxation.width
+        size, self.width = relaxation.unknowns, relaxation.width
+        reach = np.full((1, size), self.radius)
+        box = relaxation.enclosing(-reach, reach)
+        if np.isinf(box[..., :size]).any() and size * relaxation.rows <= MAX_ENTRIES:
+            reach[:] = relaxation.radius(box)
+            box = relaxation.enclosing(-reach, reach)
+        self.owed = {0: box[:, 0]}
 
     def accept(self, outcome: Outcome) -> None:
         """Replace the boxes that a round takes over by the halves that it leaves."""
@@ -144,7 +151,7 @@ def replayed(relaxation: Relaxation, radius: float | None, rounds: list[Any]) ->
     cover = Cover(relaxation, radius)
     with progress("Checking that no fixed point is missing", len(rounds)) as show:
         for done, data in enumerate(rounds):
-            steps = Round.decode(data, relaxation.width)
+            steps = Round.decode(data, relaxation)
             cover.accept(carry_out(relaxation, steps.first, steps.takes, steps.boxes, steps))
             show(done + 1)
     return cover

@@ -28,6 +28,14 @@ class Equations(Network):
         )
         object.__setattr__(self, "sizes", Network(0, tuple(steps), self.output, self.weights).sizes)
 
+    @property
+    def positions(self) -> list[int]:
+        """Where each unknown stands in the network's state."""
+        parts = next(step for step in self.operations if step.target == self.output).reads
+        units = [(name, k) for name in parts for k in range(self.sizes[name])]
+        position = {unit: k for k, unit in enumerate(units)}
+        return [position[delay.target, k] for delay in self.delays for k in range(delay.size)]
+
 
 def equations_of(closed: Network) -> Equations:
     """Equations whose solutions' outputs are the network's fixed points, one for one."""

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from rnnproofs.certificates.balls import Balls, Bounds
-from rnnproofs.certificates.boxes import inside_any
+from rnnproofs.certificates.boxes import inside_any, is_inside
 from rnnproofs.certificates.contraction import is_contraction
 from rnnproofs.certificates.cover import Cover, replayed
 from rnnproofs.certificates.enclosures import enclose
@@ -21,14 +21,15 @@ from rnnproofs.networks import Floats, Network
 class FixedPoints:
     """What is proved about a closed network's fixed points.
 
-    Each row of `lower` and `upper` bounds one of them, and no two rows bound the same one. Any
-    other lies in an `undecided` box, or outside `region` if there is one.
+    Each row of `lower` and `upper` bounds one of them, which is alone in its larger box of
+    `exclusive`. Any other lies in an `undecided` box, or outside `region` if there is one.
     """
 
     lower: Floats
     upper: Floats
     output_lower: Floats
     output_upper: Floats
+    exclusive: Floats
     undecided: tuple[Bounds, ...]
     region: Bounds | None
     contraction: bool
@@ -65,11 +66,15 @@ def conclude(closed: Network, relaxation: Relaxation, cover: Cover, evidence: An
         settled = inside_any(owed, roots.exclusive) | inside_any(owed, undecided)
         insist(settled, "a box that may hold another fixed point is not accounted for")
     states = enclose(equations, balls.between(*roots.tight))[1]
+    exclusive = np.multiply.outer([-np.inf, np.inf], np.ones(states.shape))
+    exclusive[..., equations.positions] = roots.exclusive
+    insist(is_inside(np.stack(states.bounds()), exclusive), "a fixed point is not proved isolated")
     lower, upper = relaxation.sweep(relaxation.enclosing(*undecided))[1][equations.output]
     reach = np.full(closed.state_size, cover.radius)
     return FixedPoints(
         *states.bounds(),
         *enclose(closed, states)[1].bounds(),
+        exclusive,
         tuple(zip(lower, upper)),
         None if cover.radius == np.inf else (-reach, reach),
         contraction,

@@ -47,12 +47,14 @@ class Exactly:
 
     def transform(self, name: str, vector: Known) -> Known:
         matrix = self.network.weights[name]
-        unknown = matrix[:, [unit is None for unit in vector.units]].any(axis=1)
+        unknown = [unit is None for unit in vector.units]
         terms = [(column, unit) for column, unit in enumerate(vector.units) if unit]
         return Known(
             [
-                None if lost else sum((Fraction(row[k]) * unit for k, unit in terms), Fraction(0))
-                for row, lost in zip(matrix, unknown)
+                None
+                if row[unknown].any()
+                else sum((Fraction(row[k]) * unit for k, unit in terms), Fraction(0))
+                for row in matrix
             ]
         )
 

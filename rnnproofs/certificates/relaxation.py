@@ -15,12 +15,14 @@ from rnnproofs.certificates.bands import activation_band, product_band, slopes_f
 from rnnproofs.certificates.boxes import Boxes
 from rnnproofs.certificates.enclosures import Jet, Jets
 from rnnproofs.certificates.equations import Equations
+from rnnproofs.certificates.roots import near_inverse
 from rnnproofs.networks import Activation, Affine, Copy, Floats, Product
 from rnnproofs.networks.evaluate import linear
 from rnnproofs.networks.sketch import needed
 
 Integers = NDArray[np.int64]
 STEEPEST = 1e30
+FORMS: dict[type, int] = {Activation: 3, Product: 5}  # how many bands bound each
 
 
 class Band(NamedTuple):
@@ -57,7 +59,13 @@ class Relaxation(Boxes):
             for name in self.places
             if not isinstance(self.steps[sources.get(name, name)], Activation)
         ]
+        self.targeted = self.targeted or list(self.places)
         self.targets = np.r_[tuple(self.places[name] for name in self.targeted)]
+        self.rows = len(self.targets)
+        self._own_rows: list[int] = []  # for each unknown, the first row of its equation
+        for delay in equations.delays:
+            self._own_rows += range(self.rows, self.rows + delay.size)
+            self.rows += delay.size * FORMS.get(type(self.steps[delay.source]), 1)
 
     @np.errstate(all="ignore")
     def relax(self, boxes: Floats) -> Relaxed:
@@ -117,6 +125,19 @@ class Relaxation(Boxes):
         boxes[0, refuted], boxes[1, refuted] = 1, -1
         return boxes
 
+    @np.errstate(all="ignore")
+    def radius(self, box: Floats) -> float:
+        """A bound on the unknowns of the solutions in one box, where a linear loop gives none.
+
+        The rows say A x + e = 0. If |I - C A| < 1/2 for some C, then |x| <= 2 |C e|.
+        """
+        relaxed, size = self.relax(box), self.unknowns
+        rows = relaxed.rows[0].mT[self._own_rows]
+        solved = near_inverse(rows.mid[:, :size]) @ rows
+        slack = self.balls.exact((np.eye(size) - solved[:, :size]).magnitude).sum().upper.max()
+        bounded = relaxed.usable[..., self._own_rows].all() and slack < 0.5
+        return 2 * solved[:, size].magnitude.max() if bounded else np.inf
+
     def _banded(
         self,
         step: Activation | Product,
@@ -140,7 +161,7 @@ class Relaxation(Boxes):
         if isinstance(step, Activation):
             low, high = activation_band(self.balls, step.function, slopes[0], *inputs[0])
         else:
-            low, high = product_band(self.balls, (slopes[0], slopes[1]), *inputs)
+            low, high = product_band(self.balls, (slopes[0], slopes[1]), inputs[0], inputs[1])
         band = self.balls.between(low, high)
         results = []
         for k in range(len(low)):

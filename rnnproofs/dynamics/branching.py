@@ -13,17 +13,22 @@ EAGER = 0.5  # the same, while there are too few boxes to pay for a round
 NEGLIGIBLE = 0.002  # a target with this share of the largest blame is not tightened
 NOISE = 1e-13  # below this blame, cutting a box cannot improve its relaxation
 NARROW = 0.05  # a box this narrow is closing in on a solution
-SCALE = 0.2
+SCALE = 0.2  # how fast the worthwhile share grows as a target's blame falls
+FLOOD = 50_000  # with this many boxes given up, no box is cut any more
+PROGRAM_WORK = 2**34  # operations for one box, so that a round of a large network ends in seconds
 
 
 class Proposal:
     """The search's advice for one round. It keeps its choices, which become the evidence.
 
-    Afterwards `stuck` tells which boxes neither shrank nor can usefully be cut.
+    Afterwards `stuck` tells which boxes neither shrank nor can usefully be cut. A double root
+    leaves a few such boxes and a continuum no end of them, so the more that have been `given_up`,
+    the coarser the boxes at which cutting stops.
     """
 
-    def __init__(self, relaxation: Relaxation, eager: bool) -> None:
+    def __init__(self, relaxation: Relaxation, eager: bool, given_up: int) -> None:
         self.relaxation, self.eager = relaxation, eager
+        self.noise = NOISE + (given_up / FLOOD) ** 4
 
     @np.errstate(all="ignore")
     def bounding(self, relaxed: Relaxed) -> tuple[Integers, Floats]:
@@ -49,27 +54,33 @@ class Proposal:
     def cutting(self, tightened: Floats) -> tuple[Integers, Floats]:
         """Cut each box that has stopped shrinking, at the place that is most to blame."""
         boxes, blame = self.boxes, self.blame
-        left = np.nan_to_num((tightened[1] - tightened[0]) / (boxes[1] - boxes[0]), nan=1)
+        widths = boxes[1] - boxes[0]
+        # What is lost of a width near the rounding error is only the padding.
+        real = widths > 10 * NOISE * np.maximum(1, np.abs(boxes[0]))
+        left = np.where(real, np.nan_to_num((tightened[1] - tightened[0]) / widths, nan=1), 1)
         weights = blame + 1e-300
         shrunk = (left * weights).sum(axis=1) / weights.sum(axis=1)
         places = np.argmax(blame * left**2, axis=1)
         lower, upper = tightened[:, np.arange(len(places)), places]
         cuts = self._middles(lower, upper)
         size = np.maximum(1, np.abs(boxes[..., : self.relaxation.unknowns]).max(axis=(0, 2)))
-        futile = (blame.max(axis=1) < NOISE * size) | ~(upper - lower > 1e-11 * np.abs(cuts))
+        futile = (blame.max(axis=1) < self.noise * size) | ~(upper - lower > 1e-11 * np.abs(cuts))
         self.stuck = (shrunk > STALLED) & futile & (left.min(axis=1) > 0.5)
         cut = (shrunk > (EAGER if self.eager else STALLED)) & ~futile
         self.places, self.cuts = np.where(cut, places, -1), np.where(cut, cuts, 0)
         return self.places, self.cuts
 
     def _goals(self, relaxed: Relaxed, narrow: np.ndarray) -> Floats:
-        """For each target's form, the low and high values beyond which a bound is not worth having."""
+        """For each target's form, the low and high values past which a bound is worth having."""
         targets = self.relaxation.targets
         lower, upper = self.boxes[..., targets]
         importance = self.blame[:, targets] / self.blame.max(axis=1, keepdims=True)
         always = (targets < self.relaxation.unknowns) | narrow[:, None]
         share = WORTHWHILE / np.where(always, 1, importance) ** SCALE
-        margin = np.where(always | (importance >= NEGLIGIBLE), share * (upper - lower), np.nan)
+        programs = PROGRAM_WORK // (2 * self.relaxation.unknowns**2 * self.relaxation.rows)
+        wanted = always | (importance >= NEGLIGIBLE)
+        np.put_along_axis(wanted, np.argsort(-importance)[:, programs:], False, axis=1)
+        margin = np.where(wanted, share * (upper - lower), np.nan)
         low, high = relaxed.errors.bounds()
         return np.stack([lower + margin - low, upper - margin - high], axis=1)
 

@@ -1,5 +1,6 @@
 """The growing proof that no solution is missing, made alone or by an executor's workers."""
 
+from concurrent.futures import BrokenExecutor, Executor
 from itertools import count
 from time import monotonic, sleep
 from typing import Any
@@ -10,9 +11,9 @@ from rnnproofs.certificates.boxes import is_empty
 from rnnproofs.certificates.cover import Cover, replayed
 from rnnproofs.certificates.relaxation import Relaxation
 from rnnproofs.dynamics.newton import RootList
-from rnnproofs.support import progress
+from rnnproofs.support import notice, progress
 
-SPELL = 0.5  # seconds that one task works
+SPELL = 0.5  # the most seconds that one task works
 MAX_TASKS = 16
 TASK_BOXES = 64
 MAX_EVIDENCE = 300 * 2**20  # bytes
@@ -26,7 +27,8 @@ class Completion:
         self.relaxation, self.known, self.radius = relaxation, known, radius
         self.cover = Cover(relaxation, radius)
         self.rounds: list[dict[str, Any]] = []
-        self._accepted = self._bytes = 0
+        self._accepted = self.bytes = self._given_up = 0
+        self.outgrown = False  # whether the proof has met a limit of size
         self._closed: set[int] = set()  # boxes that are settled or stuck
         self._running: dict[Any, list[int]] = {}
         self._firsts = count(2**32, 2**32)  # each task has numbers of its own for its boxes
@@ -40,32 +42,42 @@ class Completion:
         self._closed.update(numbers[settled].tolist())
         return numbers[~settled].tolist()
 
-    def advance(self, deadline: float, executor: Any) -> None:
-        """Add rounds until no box waits, or time or memory runs out."""
+    def advance(self, deadline: float, executor: Executor | None) -> None:
+        """Add rounds until no box waits, or time or room runs out."""
         seconds = deadline - monotonic()
         if seconds <= 0 or not self.waiting():
             return
-        # Loading the solver is no part of the budget: the first time, it is compiled.
-        from rnnproofs.dynamics.exploring import explore
-        from rnnproofs.dynamics.simplex import best_multipliers
+        # Numba loads late, since a contraction needs none of it, and not at the budget's cost.
+        from rnnproofs.dynamics.exploring import explore, load_solver, round_size
 
-        best_multipliers(np.ones((1, 1, 1)), *np.zeros((2, 1, 2, 1)))
-        deadline = monotonic() + seconds
+        if not round_size(self.relaxation):
+            self.outgrown = True
+            return
+        loading = [executor.submit(load_solver) for _ in range(MAX_TASKS)] if executor else []
+        load_solver()
+        start = monotonic()
         try:
             with progress("Looking for other fixed points", seconds) as show:
-                while (left := deadline - monotonic()) > 0 and self._has_room():
-                    show(seconds - left)
-                    waiting, spell = self.waiting(), min(left, SPELL)
-                    if self._running or (executor and len(waiting) >= 2 * TASK_BOXES):
+                while (spent := monotonic() - start) < seconds and not self.outgrown:
+                    show(spent)
+                    waiting = self.waiting()
+                    # Short spells keep workers evenly busy, and long ones cost less to hand out.
+                    spell = min(seconds - spent, SPELL, 0.02 + spent / 20)
+                    ready = len(waiting) >= 2 * TASK_BOXES and any(f.done() for f in loading)
+                    if executor and (ready or self._running):
                         tasks = min(MAX_TASKS - len(self._running), -(-len(waiting) // TASK_BOXES))
                         for numbers in (waiting[k::tasks] for k in range(tasks)):
                             future = executor.submit(explore, *self._task(numbers, spell))
                             self._running[future] = numbers
-                        self._collect(deadline)
+                        self._collect(start + seconds)
                     elif waiting:
-                        self._accept(explore(*self._task(waiting, 0 if executor else spell)))
+                        self._accept(explore(*self._task(waiting, spell)))
                     else:
                         break
+        except BrokenExecutor:
+            notice("A worker has died, so the proof goes on in this process.")
+            self._running.clear()
+            self.advance(start + seconds, None)
         finally:
             while self._running:
                 self._running.popitem()[0].cancel()
@@ -75,7 +87,8 @@ class Completion:
 
     def _task(self, numbers: list[int], seconds: float) -> tuple[Any, ...]:
         boxes = {number: self.cover.owed[number] for number in numbers}
-        return self.known.equations, self.known.roots, boxes, next(self._firsts), seconds
+        first = next(self._firsts)
+        return self.known.equations, self.known.roots, boxes, first, self._given_up, seconds
 
     def _collect(self, deadline: float) -> None:
         # Polling suits every kind of future, where each library has a `wait` of its own.
@@ -91,8 +104,8 @@ class Completion:
             self.rounds.append(data)
             self.cover.accept(outcome)
             self._accepted += 1
-            self._bytes += sum(len(part) for part in data.values() if isinstance(part, str))
+            self.bytes += sum(len(part) for part in data.values() if isinstance(part, str))
         self._closed.update(exploration.stuck)
-
-    def _has_room(self) -> bool:
-        return self._bytes < MAX_EVIDENCE and len(self.cover.owed) * self.cover.width < MAX_OWED
+        self._given_up += len(exploration.stuck)
+        owed = len(self.cover.owed) * self.cover.width
+        self.outgrown = self.bytes > MAX_EVIDENCE or owed > MAX_OWED

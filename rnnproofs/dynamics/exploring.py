@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rnnproofs.certificates import FloatBalls
-from rnnproofs.certificates.cover import Outcome, Round, carry_out
+from rnnproofs.certificates.cover import MAX_ENTRIES, Outcome, Round, carry_out
 from rnnproofs.certificates.equations import Equations
 from rnnproofs.certificates.relaxation import Relaxation
 from rnnproofs.certificates.roots import Roots
 from rnnproofs.dynamics.branching import Proposal, padded
 from rnnproofs.dynamics.newton import RootList, newton
+from rnnproofs.dynamics.simplex import best_multipliers
 from rnnproofs.networks import Floats
 
 ROUND_ENTRIES = 2**18  # in all the rows of a round's boxes
@@ -26,20 +27,43 @@ class Exploration(NamedTuple):
     stuck: list[int]
 
 
+def round_size(relaxation: Relaxation) -> int:
+    """How many boxes to take in a round. It is 0 if even one is more than the checker accepts."""
+    size, rows = relaxation.unknowns, relaxation.rows
+    allowed = MAX_ENTRIES // ((2 * len(relaxation.targets) + size) * rows)
+    return min(allowed, 512, max(1, ROUND_ENTRIES // (size * rows)))
+
+
+def load_solver() -> None:
+    """Load the simplex method. The first time on a machine, this compiles it."""
+    best_multipliers(np.ones((1, 1, 1)), *np.zeros((2, 1, 2, 1)))
+
+
 def explore(
-    equations: Equations, roots: Roots, boxes: dict[int, Floats], first: int, seconds: float
+    equations: Equations,
+    roots: Roots,
+    boxes: dict[int, Floats],
+    first: int,
+    lost: int,
+    seconds: float,
 ) -> Exploration:
-    """Work on the numbered boxes, newest first, and number their halves from `first`."""
+    """Work on the numbered boxes, newest first, and number their halves from `first`.
+
+    `lost` is the number of boxes that were given up before.
+    """
     deadline = monotonic() + seconds
     relaxation, known = Relaxation(equations, FloatBalls), RootList(equations, roots)
     size = relaxation.unknowns
-    batch = int(np.clip(ROUND_ENTRIES // (size * (len(relaxation.targets) + 3 * size)), 1, 512))
-    rounds, given_up, stack = [], [], list(boxes.items())
+    batch = round_size(relaxation)
+    rounds, stack = [], list(boxes.items())
+    given_up: list[int] = []
     while stack:
         numbers, owed = zip(*stack[-batch:])
         del stack[-batch:]
         taken = (first, np.array(numbers), padded(np.stack(owed, axis=1)))
-        advice = Proposal(relaxation, eager=len(numbers) * 32 < batch)
+        advice = Proposal(
+            relaxation, eager=len(numbers) * 32 < batch, given_up=lost + len(given_up)
+        )
         outcome = carry_out(relaxation, *taken, advice)
         steps = Round(*taken, advice.aims, advice.multipliers, advice.places, advice.cuts)
         rounds.append((steps.encode(), outcome))

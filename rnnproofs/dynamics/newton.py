@@ -1,5 +1,6 @@
 """Finding solutions by Newton's method, and the radii with which they pass Krawczyk's test."""
 
+from time import monotonic
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,11 @@ TIGHT = 1e-10
 
 @np.errstate(all="ignore")
 def newton(
-    equations: Equations, starts: Floats, iterations: int, box: Any = (-np.inf, np.inf)
+    equations: Equations,
+    starts: Floats,
+    iterations: int,
+    box: Any = (-np.inf, np.inf),
+    deadline: float = np.inf,
 ) -> Floats:
     """The points to which Newton's method converges from the starts, kept within a box."""
     size = equations.state_size
@@ -36,7 +41,7 @@ def newton(
         moved = points - step / np.maximum(1, 2 * length)[:, None]
         found.append(moved[length < 1e-11])
         points = np.clip(moved[length >= 1e-11], *box)
-        if not len(points):
+        if not len(points) or monotonic() > deadline:
             break
     return np.concatenate(found)
 
@@ -88,7 +93,9 @@ def _certified(equations: Equations, centres: Floats, reach: float, attempts: in
         step += 0.01 * step.max(axis=1, keepdims=True) + 1e-16 * np.maximum(1, np.abs(centres))
         radii = (near_inverse(identity - 1.02 * matrices) @ (1.5 * step)[..., None])[..., 0]
         moved = step + 1.01 * (matrices @ radii[..., None])[..., 0]
-        passed = ((radii > 0) & (moved < radii) & (radii < reaches / 4)).all(axis=1)
+        passed = (
+            (radii > 0) & (moved < radii) & (radii + 1e-15 * np.abs(centres) < reaches / 4)
+        ).all(axis=1)
         passed &= radii.max(axis=1) < np.maximum(TIGHT, 3 * step.max(axis=1))
         found.append(np.stack([centres, radii, reaches])[:, passed])
         if passed.all():

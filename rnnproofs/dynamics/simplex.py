@@ -216,13 +216,14 @@ def best_multipliers(matrices: Floats, ends: Floats, goals: Floats) -> tuple[Int
     needed[:, :targets] |= (goals > -FAR).any(axis=1)
     aims = np.full((count, 2 * targets), -1)
     multipliers = np.zeros((*aims.shape, rows), dtype=np.float32)
-    integers = np.empty((2, size + rows), dtype=np.int64)
     state = Simplex(
-        np.empty((size, rows)),
-        np.empty((3, size + rows)),
-        *integers,
-        *np.empty((2, size)),
-        np.empty(rows),
+        tableau=np.empty((size, rows)),
+        slots=np.empty((3, size + rows)),
+        occupant=np.empty(size + rows, dtype=np.int64),
+        slot_of=np.empty(size + rows, dtype=np.int64),
+        lengths=np.empty(size),
+        rates=np.empty(size),
+        scratch=np.empty(rows),
     )
     arrays = map(np.ascontiguousarray, (matrices * inverses, ends, needed, goals))
     _solve_all(state, *arrays, aims, multipliers)

@@ -17,6 +17,7 @@ from rnnproofs.dynamics.fate import prove_fate
 from rnnproofs.dynamics.fixed_points import FixedPointSearch
 from rnnproofs.dynamics.window import prove_window_points
 from rnnproofs.results.analyze import Analysis, Estimates
+from rnnproofs.support import notice
 from rnnproofs.workflows.estimating import estimate
 from rnnproofs.workflows.problem import Problem
 
@@ -32,7 +33,12 @@ def solve(problem: Problem, executor: Executor | None = None) -> Analysis:
     run = _Run(problem)
     with run.interruptible():
         run.search(executor)
-    census, examiner = run.census(), run.examiner
+    try:
+        census = run.census()
+    except KeyboardInterrupt:  # Only a second Ctrl-C may lose what was proved.
+        run.loop.interrupted = True
+        census = run.census()
+    examiner = run.examiner
     if census and not census.undecided_regions:
         run.timed_out.discard("fixed-points")
     points = census.fixed_points if census else ()
@@ -109,9 +115,12 @@ class _Run:
             proved = prove_window_points(self.loop, self.end, reach)
             self.proof["fixed_points"], self.window_points = proved
         else:
-            self.roots = FixedPointSearch(setting.closed, seed=self.problem.seed)
+            self.roots = FixedPointSearch(setting.closed, self.problem.seed, setting.start)
             self.roots.find(self._after(NEWTON_SHARE))
             self.roots.complete(self.end, executor)
+            if self.roots.outgrown and not self.interrupted:
+                notice("The proof that no fixed point is missing has reached its limit of size.")
+                self.roots.find(self.end)
         if monotonic() >= self.end:
             self.timed_out.add("fixed-points")
 

@@ -1,6 +1,6 @@
 """Networks that learn a 3-bit flip-flop, and the proof of all their fixed points.
 
-python -m tests.benchmarks.flip_flop [--budget SECONDS] [KIND:UNITS ...]
+python -m tests.benchmarks.flip_flop [small | medium | beyond | large | KIND:UNITS:BUDGET ...]
 """
 
 from argparse import ArgumentParser
@@ -9,10 +9,16 @@ import numpy as np
 
 from rnnproofs import networks
 from rnnproofs.training import Example, train
-from tests.benchmarks.fixed_points import PROOF_COLUMNS, measured_proof
+from tests.benchmarks.proofs import COLUMNS, measured, warm_up
 from tests.benchmarks.timing import print_table
 
 BUILDERS = {"tanh": networks.elman, "gru": networks.gru, "lstm": networks.lstm}
+PARTS = {
+    "small": ["tanh:32:20", "gru:8:20", "lstm:8:20"],
+    "medium": ["tanh:64:120", "gru:16:120", "lstm:16:120"],
+    "beyond": ["tanh:128:120", "gru:20:120", "gru:24:120", "lstm:20:120", "lstm:24:120"],
+    "large": ["tanh:256:20"],
+}
 BITS, TICKS, SEQUENCES = 3, 60, 32
 
 
@@ -26,27 +32,28 @@ def examples(seed):
 
 
 def learned(kind, units, seed=0):
-    """The trained network with its input held at zero, and its mean squared error."""
+    """The trained network, and its mean squared error."""
     network = BUILDERS[kind](BITS, units, BITS)
     size = SEQUENCES * TICKS * BITS
     training = train(
         network, examples(seed), "bptt", seed=seed, passes=3000, rate=0.01, goal=1e-3 * size
     )
-    return networks.hold(training.network, np.zeros(BITS)), training.loss / size
+    return training.network, training.loss / size
+
+
+def rows(names):
+    for name in names:
+        kind, units, budget = name.split(":")
+        network, error = learned(kind, int(units))
+        yield [kind, units, budget, error, *measured(network, float(budget)).values()]
 
 
 def main():
     parser = ArgumentParser(description=__doc__)
-    parser.add_argument("networks", nargs="*", default=["tanh:32", "gru:8", "lstm:8"])
-    parser.add_argument("--budget", type=float, default=20)
-    parser.add_argument("--recheck", action="store_true", help="time the check in Arb too")
-    options = parser.parse_args()
-    rows = []
-    for name in options.networks:
-        kind, units = name.split(":")
-        closed, error = learned(kind, int(units))
-        rows.append([name, error, *measured_proof(closed, options.budget, options.recheck)])
-    print_table(["Network", "Training error", *PROOF_COLUMNS], rows)
+    parser.add_argument("parts", nargs="*", default=["small", "medium", "large"])
+    names = [name for part in parser.parse_args().parts for name in PARTS.get(part, [part])]
+    warm_up()
+    print_table(["Cell", "Units", "Budget, s", "Training error", *COLUMNS], rows(names))
 
 
 if __name__ == "__main__":

@@ -162,3 +162,39 @@ def test_any_mutation_gets_an_answer_or_a_clean_refusal(genuine, count):
         if result.accepted and place[0] in ("proof", "fixed_points"):
             assert len(result.census.fixed_points) == len(data["fixed_points"]), place
     assert outcomes >= {"refused", False}
+
+
+@pytest.mark.parametrize("genuine", ["carry", "hold"], indirect=True)
+@pytest.mark.parametrize(("end", "value"), [(0, None), (1, 1.0)])
+def test_a_box_widened_past_where_its_point_is_alone_is_rejected(genuine, end, value):
+    path = changed(genuine, ["fixed_points", 0, "state", 0, end], lambda old: value)
+    assert "not shown alone" in rnnproofs.recheck(path).reason
+
+
+@pytest.mark.parametrize("genuine", ["hold"], indirect=True)
+@pytest.mark.parametrize(
+    ("place", "value", "cause"),
+    [
+        (["kind"], "model", "kind"),
+        (["format"], 2, "format 2"),
+        (["loop", "window"], 3, "window loop needs its length"),
+        (["loop", "kind"], "carry", "hold loop its input"),
+        (["loop", "input"], [0, 0], "input must be 1 finite"),
+        (["start", 0], float("inf"), "start must be 2 finite"),
+        (["scaling", "factor"], [0], "must not be zero"),
+        (["tolerance"], [0], "must be positive"),
+    ],
+)
+def test_an_ill_formed_setting_is_refused(genuine, place, value, cause):
+    with pytest.raises(rnnproofs.InputError, match=cause):
+        rnnproofs.recheck(changed(genuine, place, lambda old: value))
+
+
+@pytest.mark.parametrize("genuine", ["hold"], indirect=True)
+@pytest.mark.parametrize(
+    "limit", ["certificate.MAX_BYTES", "setting.MAX_STATE", "setting.MAX_UNITS"]
+)
+def test_a_certificate_past_a_limit_is_refused(genuine, monkeypatch, limit):
+    monkeypatch.setattr(f"rnnproofs.certificates.{limit}", 1)
+    with pytest.raises(rnnproofs.InputError, match="limit"):
+        rnnproofs.recheck(genuine)
