@@ -18,8 +18,8 @@ from rnnproofs.certificates.loop import Loop
 from rnnproofs.networks import Floats
 from rnnproofs.support import progress
 
-# The least radius of a box around the orbit. Its square is below rounding.
-NEARBY = 2.0**-30
+# The least radius of a box around the orbit. Its square is near the rounding.
+NEARBY = 2.0**-25
 
 
 class TooSensitive(Rejected):
@@ -125,9 +125,11 @@ def follow(
             scale = np.maximum(1, np.abs(tube.center))
             if not (tube.radius < scale).all():
                 raise TooSensitive(done)
-            box = np.maximum(8 * tube.radius, NEARBY * scale)
+            box = np.maximum(16 * tube.radius, NEARBY * scale)
+            # Below the box's own curvature, a threshold would be passed at every tick.
+            level = threshold and max(threshold, 256 * box.max() ** 2)
             ahead = guide[done : min(done + loop.batch(loop.size), steps)]
-            for step, output in linear_steps(loop, ahead, box, held, threshold):
+            for step, output in linear_steps(loop, ahead, box, held, level):
                 radius = tube.radius
                 if not (radius <= box).all():
                     break

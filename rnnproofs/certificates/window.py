@@ -15,7 +15,8 @@ from rnnproofs.certificates.evidence import Rejected, insist
 from rnnproofs.certificates.forms import Form, centred, gather
 from rnnproofs.certificates.loop import Loop
 from rnnproofs.certificates.lyapunov import inverse
-from rnnproofs.networks import Floats, tick
+from rnnproofs.certificates.ranges import output_range
+from rnnproofs.networks import Floats
 from rnnproofs.support import progress
 
 Box = Floats  # (2, series): the lower ends, then the upper ends
@@ -47,7 +48,7 @@ class Diagonal:
     def __init__(self, loop: Loop) -> None:
         self.loop, self.series = loop, loop.network.inputs
         self.batch = loop.batch(self.series**2)
-        self.range = _output_range(loop)
+        self.range = output_range(loop)
         self._narrowed: dict[bytes, Box] = {}
         self._isolated: dict[bytes, Box | None] = {}
 
@@ -149,18 +150,6 @@ class Diagonal:
         values = np.array(data, dtype=float).reshape(*rows, self.series)
         insist(np.isfinite(values), "a box is not finite")
         return values
-
-
-def _output_range(loop: Loop) -> Box:
-    """Bounds on the output for all real inputs. They hold every fixed point."""
-    network, balls = loop.network, loop.balls
-    hidden, anything = (
-        balls.exact(network.initial_state),
-        balls.around(np.zeros(network.inputs), np.inf),
-    )
-    for _ in range(loop.size // network.inputs):
-        hidden, output = tick(network, loop.forms.centers, hidden, anything)
-    return np.array(output.bounds())
 
 
 def halves(box: Box, axis: int, cut: float) -> list[Box]:

@@ -83,7 +83,8 @@ def settling_time(loop: Loop, state: Floats) -> int | None:
 def motion(loop: Loop, start: Floats, deadline: float, steps: int = 8192) -> Motion:
     """Simulate the forecast, for at least 256 steps, and describe how it keeps moving."""
     halfway, chunk = (monotonic() + deadline) / 2, max(128, 2 * (loop.window or 0))
-    state, rows, marks = start, np.empty((0, loop.network.outputs)), []
+    state, rows = start, np.empty((0, loop.network.outputs))
+    marks: list[Floats] = []
     while len(marks) < 2 or (len(rows) < steps and monotonic() < halfway):
         marks.append(state)
         states, outputs = loop.run(state, chunk)

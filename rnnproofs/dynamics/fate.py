@@ -27,6 +27,7 @@ from rnnproofs.dynamics.estimates import ESCAPED, jacobian
 from rnnproofs.networks import Floats
 
 REPEATS = 1e-7  # A simulated state this near an earlier one suggests a limit.
+THRESHOLD = 1e-11  # In a window, smaller errors are cheaper to carry without symbols.
 PATIENCE = 4096  # After so many steps, an orbit must show that it is closing in.
 
 
@@ -75,7 +76,7 @@ def _first_accepted(
         return attempt, check_fate(loop, start, tolerance, attempt.encode(), deadline)
 
     if loop.window or not _magnifies(loop, start, landing):
-        for threshold in [landing.threshold, 0.0] if loop.window else [0.0]:
+        for threshold in [THRESHOLD * max(1, np.abs(start).max()), 0.0] if loop.window else [0.0]:
             with suppress(Rejected):
                 return checked(replace(landing, threshold=threshold))
     bits = 256
@@ -119,9 +120,8 @@ def _find_landing(loop: Loop, start: Floats, tolerance: Floats, deadline: float)
             outside |= ((signs * states < LEVEL + 1) & (signs != 0)).any(axis=1)
             steps = (np.flatnonzero(outside[:: trap.period]).max(initial=-1) + 1) * trap.period
             if steps < len(states) - trap.period:
-                threshold = 1e-5 * trap.radius.min()
                 parts = (trap.center, trap.radius, 1.0 * pinned, signs)
-                return Landing(int(steps), trap.period, threshold, 0, *parts)
+                return Landing(int(steps), trap.period, 0.0, 0, *parts)
         elif len(states) > PATIENCE and gaps[0] > 1e-4 and not _closing_in(gaps, previous):
             break
         previous = np.median(gaps)

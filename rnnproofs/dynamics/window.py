@@ -59,7 +59,8 @@ class WindowSearch:
         """Certify the roots that Newton's method reaches from starts spread over the region."""
         generator, series = np.random.default_rng(0), self.diagonal.series
         central = np.clip([[-1], [1.5]], *self.region)
-        starts = [generator.uniform(*box, (16 * series, series)) for box in (central, self.region)]
+        shape = (16 * series, series)
+        starts = [generator.uniform(low, high, shape) for low, high in (central, self.region)]
         for center in self._newton(np.vstack(starts), deadline):
             if len(self.refused) < 4 and (not self.roots or monotonic() < deadline):
                 self._adopt(center)
