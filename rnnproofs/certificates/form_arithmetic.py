@@ -12,7 +12,7 @@ import numpy as np
 from rnnproofs.certificates.activations import image
 from rnnproofs.certificates.balls import Balls
 from rnnproofs.certificates.enclosures import BallArithmetic
-from rnnproofs.certificates.forms import ROUNDING, Form, centred, ends, gather, inflated
+from rnnproofs.certificates.forms import ROUNDING, TINY, Form, centred, ends, gather, inflated
 from rnnproofs.networks import RAMPS, Floats, Network
 
 # Room for the few roundings that form an activation's value, slope and curvature.
@@ -57,7 +57,7 @@ class Forms:
         value, error = centred(*self.balls.at("tanh", center).bounds())
         slope, error = 1 - value * value, error + SLACK
         # Within the radius, tanh' grows by exp(2 radius) <= (1 + radius) / (1 - radius) at most.
-        growth = (1 + radius) / np.maximum(1 - radius, 0)
+        growth = (1 + radius) / np.maximum(1 - radius, TINY)
         steepest = np.minimum(1, (slope + 2 * error) * growth)
         highest = np.minimum(1, np.abs(value) + error + radius)
         if not vector.variables:

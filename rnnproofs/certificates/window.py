@@ -43,7 +43,7 @@ def check_window_points(loop: Loop, evidence: Any) -> WindowPoints:
 
 
 class Diagonal:
-    """The equation x = F(x, ..., x). It remembers its enclosures, so a search pays for each once."""
+    """The equation x = F(x, ..., x). It keeps its enclosures, so a search pays for each once."""
 
     def __init__(self, loop: Loop) -> None:
         self.loop, self.series = loop, loop.network.inputs
