@@ -11,7 +11,7 @@ from rnnproofs.reports.classify import COUNTS, HYPOTHESES
 from rnnproofs.reports.document import REAL_ARITHMETIC, Block, Document, Items, Section, Table, Text
 from rnnproofs.reports.findings import counted, digits_for, joined
 from rnnproofs.reports.fit_figures import figures
-from rnnproofs.results.fit import Fit, OneUnit
+from rnnproofs.results.fit import DISAGREEMENT, Fit, OneUnit
 
 if TYPE_CHECKING:
     from rnnproofs.training.forecasting import Errors
@@ -19,12 +19,8 @@ if TYPE_CHECKING:
 SHOWN_STEPS = 5
 MOST_STEPS = 200
 
-_VERDICTS = {
-    (True, True): "beats both baselines",
-    (True, False): "beats repeating the last value, but not a linear autoregression",
-    (False, True): "beats a linear autoregression, but not repeating the last value",
-    (False, False): "beats neither baseline",
-}
+# Errors within this share of each other are a tie.
+TIE = 0.01
 
 
 def describe(fit: Fit) -> Document:
@@ -42,10 +38,10 @@ def describe(fit: Fit) -> Document:
     blocks.append(Items([series.summary, *series.notes, method, f"The forecast begins {steps}."]))
     blocks += figures(fit)
     why = _theory(fit.one_unit, fit) if fit.one_unit else []
-    why += [*fate.explanation(fit.analysis), *_dissent(fit)]
+    why += [*fate.explanation(fit.analysis), *_extrapolation(fit), *_dissent(fit)]
     blocks += [Section("Why", [Items(why)])] if why else []
     blocks.append(Section("Is the model any good?", _quality(fit)))
-    if remedies := _cycle_advice(fit) + fate.remedies(fit.analysis):
+    if remedies := _cycle_advice(fit) + _remedies(fit):
         blocks.append(Section("What to try", [Items(remedies)]))
     blocks += _details(fit)
     saved = f"Wrote {', '.join(fit.files)}. " * bool(fit.files)
@@ -87,13 +83,29 @@ def _theory(unit: OneUnit, fit: Fit) -> list[str]:
     return [*lines, f"Without its tanh it is the ARMA(1,1) model x(t+1) = {form}. {closeness}"]
 
 
+def _is_beyond_data(fit: Fit) -> bool:
+    """Whether the limit lies well outside the values that the network has seen."""
+    if not fit.fate.limit:
+        return False
+    limit, rows = np.mean(fit.fate.limit, axis=-1), fit.series.filled
+    beyond = np.maximum(limit - rows.max(axis=0), rows.min(axis=0) - limit)
+    return bool((beyond > DISAGREEMENT * np.ptp(rows, axis=0)).any())
+
+
+def _extrapolation(fit: Fit) -> list[str]:
+    return [
+        "The data say little about a level that they never reached. The proof is about this "
+        "network, whose units saturate there, and not about your series."
+    ] * _is_beyond_data(fit)
+
+
 def _dissent(fit: Fit) -> list[str]:
     if not len(fit.dissent):
         return []
     endings = list(dict.fromkeys(_ending(low, high, fit) for low, high in fit.dissent))
     return [
         f"The data do not determine this fate. Of {len(fit.forecaster.endings)} restarts that fit "
-        f"equally well, {len(fit.dissent)} disagree. In simulation such a forecast "
+        f"equally well, {len(fit.dissent)} would end elsewhere. In simulation such a forecast "
         f"{', or '.join(endings[:3])}."
     ]
 
@@ -137,7 +149,16 @@ def _verdict(errors: "Errors", column: int, fit: Fit) -> str:
     error = errors.model[column]
     if error < 1e-3 * fit.analysis.setting.tolerance[column]:
         return "is all but exact"
-    return _VERDICTS[bool(error < errors.last_value[column]), bool(error < errors.ar[column])]
+    last_value, ar = (_against(error, other[column]) for other in (errors.last_value, errors.ar))
+    if last_value == ar:
+        return f"{ar} both baselines"
+    return f"{last_value} repeating the last value and {ar} a linear autoregression"
+
+
+def _against(error: float, other: float) -> str:
+    if abs(error - other) <= TIE * other:
+        return "ties with"
+    return "beats" if error < other else "loses to"
 
 
 def _cycle_advice(fit: Fit) -> list[str]:
@@ -151,6 +172,20 @@ def _cycle_advice(fit: Fit) -> list[str]:
         ]
     lost = f"{seen}, and the forecast loses that. Try another --network, or more --hidden units."
     return [lost] * (fit.fate.kind == "fixed-point")
+
+
+def _remedies(fit: Fit) -> list[str]:
+    movement = fit.analysis.estimates.movement
+    if movement and movement.diverges:
+        return ["The loop is unstable. Try another --seed or --network."]
+    if fit.fate.kind == "undecided" or fit.interrupted:
+        return fate.remedies(fit.analysis)
+    if _is_beyond_data(fit):
+        return ["If the series has a trend, fit its differences or growth rates instead."]
+    return [
+        "Trust only the first steps, and forecast again as new data arrive. A flat forecast is "
+        "not a fault in itself: once the present is forgotten, a level is the best guess."
+    ] * (fit.fate.kind == "fixed-point")
 
 
 def _details(fit: Fit) -> list[Block]:

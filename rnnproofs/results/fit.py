@@ -1,6 +1,7 @@
 """The result of `fit`."""
 
 from dataclasses import dataclass
+from math import isfinite
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -109,7 +110,7 @@ class Fit(Result):
         with np.errstate(invalid="ignore"):
             near = (abs(endings - endings[0]) <= margin).all(axis=(1, 2))
         finite = np.isfinite(endings).all(axis=(1, 2))
-        return endings[~near & (finite | finite[0])]
+        return endings[~near & (finite | np.isfinite(endings[0]).all())]
 
     @property
     def interrupted(self) -> bool:
@@ -122,8 +123,7 @@ class Fit(Result):
 
     def fields(self) -> dict[str, Any]:
         series, trained = self.series, self.forecaster
-        known = np.isfinite(self.fitted).all(axis=1).tolist()
-        fitted = [row if is_known else None for row, is_known in zip(self.fitted.tolist(), known)]
+        fitted = [row if all(map(isfinite, row)) else None for row in self.fitted.tolist()]
         return as_json(
             {
                 "series": {

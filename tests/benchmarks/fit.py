@@ -64,7 +64,9 @@ def race(name, values):
     theirs = next(time for loss, time in ends if loss <= goal)
 
     def ours():
-        return train(scalar(), Example(rows[:-1], rows[1:]), restarts=STARTS, goal=goal, method=along_valley)
+        return train(
+            scalar(), Example(rows[:-1], rows[1:]), restarts=STARTS, goal=goal, method=along_valley
+        )
 
     time = seconds(ours)
     return name, f"{min(ends)[0]:.4f}", f"{ours().loss:.4f}", theirs, time, theirs / time

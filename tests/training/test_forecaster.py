@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 
-from rnnproofs.networks import simulate
-from rnnproofs.training import RULES
-from rnnproofs.training.forecasting import NETWORKS, Settings, fit_series
+from rnnproofs.networks import scalar, simulate
+from rnnproofs.training import RULES, Example, loss, train
+from rnnproofs.training.forecasting import NETWORKS, Settings, fit_series, untuned
 from rnnproofs.training.forecasting.baselines import Autoregression, seasonal_period
+from rnnproofs.training.forecasting.one_unit import along_valley
 from tests.training.series import noisy, two_sines
 
 
@@ -86,6 +87,39 @@ def test_a_large_network_learns_a_nonlinear_law_and_not_noise():
     assert errors.model < errors.ar / 10
     errors = fitted(noisy(200), network="elman").holdout.one_step
     assert errors.model < 1.2 * errors.ar
+
+
+@pytest.mark.parametrize("bend", [0, 1])
+def test_the_valley_leads_as_low_as_the_general_rule(bend):
+    values = (noisy(400) - 100) / 20
+    inputs, targets = values[:-1], np.tanh(values[1:]) if bend else values[1:].copy()
+    targets[7] = np.nan
+    examples = [Example(inputs, targets), Example(inputs[200:], targets[200:])]
+    general = train(scalar(), examples, restarts=4)
+    special = train(scalar(), examples, restarts=4, method=along_valley)
+    assert special.loss == pytest.approx(loss(special.network, examples), rel=1e-9)
+    assert special.loss <= general.loss * (1 + 1e-8)
+    assert len(special.history) < 40
+
+
+def test_one_unit_learns_a_linear_law_to_the_bottom():
+    assert fitted(0.9 ** np.arange(60)).loss < 1e-12
+
+
+def test_a_widened_copy_helps_past_the_training_range(monkeypatch):
+    steps = np.arange(300)
+    values = (1 + steps / 100) ** 2 * (1 + np.sin(steps / 2)) + noisy(300) / 200
+    widened = fitted(values, network="elman").holdout.one_step.model
+    monkeypatch.setattr(untuned, "_WIDENING_COST", 0)
+    assert widened < fitted(values, network="elman").holdout.one_step.model
+
+
+def test_a_long_series_is_tuned_on_its_last_rows(monkeypatch):
+    monkeypatch.setattr(untuned, "_ENOUGH_ROWS", 200)
+    values = noisy(600)
+    values[400:410] = np.nan
+    errors = fitted(values, network="elman").holdout.one_step
+    assert errors.model < 1.05 * errors.ar
 
 
 def test_the_autoregression_finds_the_order_of_two_sines():

@@ -88,6 +88,19 @@ def test_disagreeing_restarts_and_longer_cycles_are_reported(example):
     assert "do not determine" not in str(example) and "repeat every" not in str(example)
 
 
+def test_a_limit_that_the_data_never_reached_is_called_so(example):
+    text = " ".join(str(rnnproofs.fit(np.arange(50))).split())
+    assert "never reached" in text and "differences" in text
+    assert "never reached" not in " ".join(str(example).split())
+
+
+def test_errors_within_a_hundredth_are_a_tie(example):
+    errors = example.holdout.one_step
+    assert errors.model == pytest.approx(errors.ar, rel=0.01) and errors.model < errors.last_value
+    assert "beats repeating the last value and ties with a linear" in str(example)
+    assert "loses to a linear" in str(rnnproofs.fit(two_sines(100)))
+
+
 def test_json_fields_are_consistent(tmp_path):
     values = noisy(50)
     cells = ["NA" if row == 7 else repr(value) for row, value in enumerate(values.tolist())]

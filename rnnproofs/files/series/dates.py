@@ -32,6 +32,8 @@ def date_readings(cells: Cells) -> list[Floats]:
     import pandas
 
     first = plain(cells[0])
+    if all(map(_is_season, cells)) and len(set(cells)) > 1:
+        return [np.array([365.25 * (int(plain(cell)[:4]) - 1970) for cell in cells])]
     if _PERIOD.fullmatch(first):
         return [np.array([_period(cell) for cell in cells])]
     if re.match(r"\d{4}-\d\d|\d{8}", first):
@@ -56,6 +58,12 @@ def date_readings(cells: Cells) -> list[Floats]:
         readings.append(reading + times[clock_codes])
     fewest = min(np.isnan(reading).sum() for reading in readings)
     return [reading for reading in readings if np.isnan(reading).sum() == fewest]
+
+
+def _is_season(cell: str) -> bool:
+    """Whether the cell spans two years, as 2011/12 does."""
+    match = re.fullmatch(r"(\d{4})[-/](\d{2}|\d{4})", plain(cell))
+    return match is not None and (int(match[2]) - int(match[1])) % 100 == 1
 
 
 def _parts(cell: str) -> tuple[str, str]:

@@ -58,8 +58,8 @@ def read_series(source: Any, columns: Columns = None, *, decimal: str | None = N
     """Read a series from a path, "-", "example", a stream, an array, a dict or a pandas object.
 
     `columns` are names, in any case, or numbers from 1. They are needed where a table has several
-    columns of data; a bare array gives all of its own. `decimal` is "point" or "comma", for a file
-    in which 1,234 could be either. Anything ambiguous or bad raises InputError.
+    columns of data; a bare array gives all but a time column. `decimal` is "point" or "comma",
+    for a file in which 1,234 could be either. Anything ambiguous or bad raises InputError.
     """
     if isinstance(source, Series) and not columns:
         return source
@@ -127,6 +127,8 @@ def _candidates(layout: Layout, timing: Timing) -> list[int]:
 def _offer(layout: Layout, timing: Timing) -> str:
     """The remedy for a bad choice of columns."""
     candidates = _candidates(layout, timing)
+    if not candidates and (timed := set(timing.certain) & set(layout.of_kind(Kind.NUMBER))):
+        return f"If {layout.name(max(timed))} holds data and not the time, give it another name"
     if not candidates:
         cells = layout.body.cells[0, : layout.body.lengths[0]]
         return (
@@ -137,6 +139,8 @@ def _offer(layout: Layout, timing: Timing) -> str:
         for column in candidates[:40]
     ]
     more = f" and {len(candidates) - 40} more" if len(candidates) > 40 else ""
+    if len(layout.body.lines) < 3 < len(candidates):
+        more += ". If time runs along the rows, transpose the table"
     return f"Choose with --column NAME or NUMBER, once for each, from: {', '.join(listed)}{more}"
 
 
@@ -147,8 +151,8 @@ def _remarks(layout: Layout, column: int, numbers: Floats, order: Integers) -> l
     if len(missing):
         listed = ", ".join(map(str, missing[:8])) + (", ..." if len(missing) > 8 else "")
         notes.append(
-            f"{name} has {len(missing):,} missing value(s), on {body.row_word} {listed}. "
-            "They are interpolated as inputs and left out of every error."
+            f"{name} is missing in {len(missing):,} of the rows: {body.row_word} {listed}. "
+            "A missing value is interpolated as an input, and left out of every error."
         )
     known = numbers[~np.isnan(numbers)]
     for code in _SENTINELS:

@@ -11,7 +11,7 @@ import numpy as np
 
 from rnnproofs.files.series.layout import Layout, find_layout
 from rnnproofs.files.series.rows import column_kinds
-from rnnproofs.files.series.table import MAX_CELLS, MAX_COLUMNS, TEXT, Table, split_text
+from rnnproofs.files.series.table import TEXT, Cells, Table, check_size, split_text
 from rnnproofs.support import InputError
 
 MAX_BYTES = 200_000_000
@@ -82,20 +82,15 @@ def memory_layout(data: Any) -> Layout:
         data = data.to_frame("" if data.name is None else data.name)
     if hasattr(data, "iloc"):
         columns = [(name, _column(data.iloc[:, c])) for c, name in enumerate(data.columns)]
-        # Last, so that the columns keep their numbers. A plain row count says nothing.
-        if data.index.dtype.kind in "MO" or data.index.name:
-            columns.append((data.index.name or "time", _column(data.index.to_flat_index())))
+        # Last, so that the columns keep their numbers.
+        columns += _time_index(data.index)
     elif isinstance(data, Mapping):
         columns = [(name, _column(values)) for name, values in data.items()]
     else:
         array = _array(data)
         if array.ndim not in (1, 2) or not array.size:
             raise InputError(f"it has shape {array.shape}. Give a row for each time step")
-        if array.size > MAX_CELLS or array[0:1].size > MAX_COLUMNS:
-            raise InputError(
-                f"it passes the limit of {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells. "
-                "Give a row for each time step"
-            )
+        check_size(len(array), array[0:1].size)
         columns = [("", _column(values)) for values in array.reshape(len(array), -1).T]
     shapes = {cells.shape for _, cells in columns}
     if len(shapes) != 1 or len(shape := shapes.pop()) != 1 or not shape[0]:
@@ -104,6 +99,16 @@ def memory_layout(data: Any) -> Layout:
     rows = np.arange(1, len(cells) + 1)
     table = Table(cells, rows, np.full(len(rows), len(columns)), row_word="row")
     return Layout(table, column_kinds(cells), [[str(name)] for name, _ in columns])
+
+
+def _time_index(index: Any) -> list[tuple[Any, Cells]]:
+    """A pandas index as a column, unless it is a plain row count, which says nothing."""
+    kind = index.dtype.kind
+    years = kind in "iu" and len(index) and 1500 <= index.min() <= index.max() <= 2200
+    if not (kind in "MmO" or index.name or years and index.is_monotonic_decreasing):
+        return []
+    times = index.total_seconds() if kind == "m" else index.to_flat_index()
+    return [(index.name or "time", _column(times))]
 
 
 def _array(data: Any) -> Any:
@@ -115,7 +120,7 @@ def _array(data: Any) -> Any:
         raise InputError("its rows differ in length. Give each the same columns") from error
 
 
-def _column(values: Any) -> Any:
+def _column(values: Any) -> Cells:
     """The values as cells. A float's shortest decimal reads back as the same float."""
     array = _array(values)
     if array.dtype.kind == "c":

@@ -61,13 +61,22 @@ def split_text(text: str, decimal: str | None = None) -> Table:
     separator = find_separator(sample, decimal)
     comments: dict[int, list[str]] = {}
     rows = _rows(_uncommented(text, separator, comments), separator)
-    if len(sample) == 1:
+    if len(sample) == 1 and re.search(r"\d", sample[0]):
         rows = _down_the_page(list(rows))
     try:
         cells, numbers, lengths = _packed(rows)
     except csv.Error as error:
         raise InputError(f"it is not a table ({error}). Is a quotation mark left open?") from error
     return Table(cells, numbers, lengths, separator, comments)
+
+
+def check_size(rows: int, columns: int) -> None:
+    """Refuse a table past the limits."""
+    if columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
+        raise InputError(
+            f"it passes the limit of {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells. "
+            "Keep only the columns that you need, with time running down the rows"
+        )
 
 
 def _lines(text: str) -> Iterator[str]:
@@ -127,11 +136,7 @@ def _packed(rows: Iterator[tuple[int, list[str]]]) -> tuple[Cells, Integers, Int
         numbers.append(np.array([number for number, _ in chunk]))
         width = max(width, int(lengths[-1].max()))
         total += len(chunk)
-        if width > MAX_COLUMNS or total * width > MAX_CELLS:
-            raise InputError(
-                f"it passes the limit of {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells. "
-                "Keep only the columns that you need, with time running down the rows"
-            )
+        check_size(total, width)
         padded = [row if len(row) == width else row + [""] * (width - len(row)) for _, row in chunk]
         blocks.append(np.strings.strip(np.array(padded, dtype=TEXT)))
     if not blocks:

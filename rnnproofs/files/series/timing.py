@@ -65,7 +65,9 @@ def find_timing(layout: Layout, chosen: list[int]) -> Timing:
         unit = next((u for u, (words, _, _) in _CALENDAR.items() if _named(names, words)), None)
         if not (names[0] or dates or column in chosen + numeric[-1:] or values is None):
             unit = _unnamed_unit(column, values, calendar)
-        if unit or _named(names, _DATE) or _named(names, _TIME) and _advances(values):
+        # Beside dates, a lone column named T or minutes is what was measured.
+        could_be_time = not dates or len(numeric) > 1
+        if unit or _named(names, _DATE) or could_be_time and _is_clock(names, values):
             timing.certain.append(column)
             if values is not None:
                 cyclic = unit and unit != "year"
@@ -97,6 +99,10 @@ def _unnamed_unit(column: int, values: Floats, calendar: Calendar) -> str | None
         return "year"
     repeated = "year" in calendar and (_steps(calendar["year"][1]) == 0).any()
     return "month" if column == 1 and repeated and 1 <= values.min() <= values.max() <= 12 else None
+
+
+def _is_clock(names: list[str], values: Floats | None) -> bool:
+    return _named(names, _TIME) and _advances(values)
 
 
 def _advances(values: Floats | None) -> bool:

@@ -40,7 +40,7 @@ class Autoregression:
         factor = np.zeros((size + width, size + width))
         for chunk in np.array_split(origins, len(origins) // _CHUNK + 1):
             block = np.hstack([_regressors(_lags(filled, chunk, most)), filled[chunk + 1]])
-            factor = np.linalg.qr(np.vstack([factor, block]), mode="r")
+            factor = np.asarray(np.linalg.qr(np.vstack([factor, block]), mode="r"))
 
         def noise(order: int) -> float:
             return float((factor[1 + order * width :, size:] ** 2).sum()) / (len(origins) * width)

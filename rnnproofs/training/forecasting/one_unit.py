@@ -58,7 +58,7 @@ def _step(w1: float, normal: Floats, damping: float) -> Floats:
     """The damped step. One that would take w1 too far is cut, and the other weights adapt."""
     matrix, slope = normal[:5, :5].copy(), -normal[5, :5]
     matrix.flat[::6] = matrix.diagonal() * (1 + 1e-14) + damping
-    step = np.linalg.solve(matrix, slope)
+    step = np.linalg.solve(matrix, slope).astype(float)
     farthest = w1 * (1 - max(0.01, (w1 / MOST_W1) ** 2)) / 2
     if abs(w1) > 1 and (step[0] - farthest) * w1 > 0:
         step[0] = farthest

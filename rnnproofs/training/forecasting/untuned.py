@@ -13,7 +13,7 @@ from rnnproofs.training.examples import Example
 from rnnproofs.training.forecasting.one_unit import along_valley
 from rnnproofs.training.gradients import loss, run
 from rnnproofs.training.program import flatten
-from rnnproofs.training.trainer import Training, train
+from rnnproofs.training.trainer import Restart, Training, train
 
 Learn = Callable[..., Training]
 
@@ -24,6 +24,8 @@ EXACT = 1e-9
 _PENALTIES = (100.0, 20.0, 4.0, 0.8, 0.1, 0.005)
 _USUAL_PENALTY = 2.0
 _FEWEST_TO_SPLIT = 40
+_ENOUGH_ROWS = 10_000  # to choose the penalty and the restart by
+_WIDER, _WIDENING_COST = 1.4, 1.03
 _FRAGILE = 1.2
 _FAINT = 1e-3
 _LM_PASSES, _LAST_PASSES = 40, 5
@@ -53,7 +55,8 @@ def train_untuned(
         options = {"method": along_valley}
     elif noise is not None:
         options = {"decay": _USUAL_PENALTY * noise, "passes": _LM_PASSES if rule == "lm" else None}
-    learn = partial(train, wiring, rule=rule, restarts=restarts, seed=seed, **options)
+    options |= {"rule": rule, "restarts": restarts, "seed": seed}
+    learn: Learn = partial(train, wiring, **options)
     if count < _FEWEST_TO_SPLIT:
         return learn(example)
     # Only Levenberg-Marquardt gets far enough down to learn noise through a mild penalty.
@@ -80,28 +83,47 @@ def _affordable_restarts(ticks: int, weights: int) -> int:
 def _validated(learn: Learn, example: Example, noise: float) -> Iterator[Training]:
     """Weaken the penalty while that helps to predict the last fifth of the rows from the rest.
 
-    The best restarts then take a few steps on all the rows. Yields the best so far at each stage.
+    A widened copy of the series joins the training if that costs little there. The restarts then
+    take a few steps on all the rows. Yields the best so far at each stage.
     """
-    known = np.flatnonzero(~np.isnan(example.targets).all(axis=1))
-    cut = known[len(known) * 4 // 5]
-    early, late = (
-        Example(example.inputs[:cut], example.targets[:cut]),
-        _scored_from(example, 0, cut),
-    )
-    least, ranked, decay = inf, [], 0.0
+    known = np.flatnonzero(~np.isnan(example.targets).all(axis=1))[-_ENOUGH_ROWS:]
+    recent = example if len(known) < _ENOUGH_ROWS else _scored_from(example, known[0], 0)
+    cut = known[len(known) * 4 // 5] - len(example.inputs) + len(recent.inputs)
+    early, late = Example(recent.inputs[:cut], recent.targets[:cut]), _scored_from(recent, 0, cut)
+    ranked: list[Restart] = []
+    least, decay = inf, 0.0
     for penalty in _PENALTIES:
         training = learn(early, decay=penalty * noise)
-        errors = np.nan_to_num([loss(network, late) for network in training.networks], nan=inf)
-        if not ranked or errors.min() < 0.98 * least:
-            least, decay = errors.min(), penalty * noise
-            ranked = [training.restarts[number] for number in errors.argsort()]
+        error, restarts = _ranked(training, late)
+        if not ranked or error < 0.98 * least:
+            least, ranked, decay = error, restarts, penalty * noise
         yield Training("lm", ranked[0], tuple(ranked), training.interrupted)
-        if errors.min() > 1.15 * least:
+        if error > 1.15 * least:
             break
+    examples, training = [example], learn([early, _widened(early)], decay=2 * decay)
+    error, restarts = _ranked(training, late)
+    if error <= _WIDENING_COST * least:
+        ranked, decay, examples = restarts, 2 * decay, [example, _widened(recent)]
+    yield Training("lm", ranked[0], tuple(ranked), training.interrupted)
     for number, restart in enumerate(ranked):
-        training = train(restart.network, example, passes=_LAST_PASSES, decay=decay)
+        training = train(restart.network, examples, passes=_LAST_PASSES, decay=decay)
         ranked[number] = training.best
         yield Training("lm", ranked[0], tuple(ranked), training.interrupted)
+
+
+def _ranked(training: Training, late: Example) -> tuple[float, list[Restart]]:
+    """The least loss of any restart on the late rows, and the restarts from best to worst."""
+    errors = np.nan_to_num([loss(network, late) for network in training.networks], nan=inf)
+    return errors.min(), [training.restarts[number] for number in errors.argsort()]
+
+
+def _widened(example: Example) -> Example:
+    """The series with larger swings above its lowest value.
+
+    A network that has seen only the data's range can go astray at the first record high.
+    """
+    floor = example.inputs.min(axis=0)
+    return Example(*(floor + _WIDER * (rows - floor) for rows in (example.inputs, example.targets)))
 
 
 def _steadied(learn: Learn, example: Example) -> Iterator[Training]:
