@@ -58,12 +58,16 @@ def from_keras(archive: Archive) -> Model:
         raise InputError(
             f"The file has tensors that no layer uses: {', '.join(archive.groups)}. {SUPPORTED}"
         )
+    if len(reader.stateful) > 1:
+        raise InputError(
+            "Some recurrent layers are stateful and others are not, which no loop here models."
+        )
     first = entries[0]["config"]
     shape = first.get("batch_shape") or first.get("batch_input_shape") or [None] * 3
     if len(shape) != 3:
         raise InputError(f"The model's input has shape {shape}, not (batch, steps, features).")
     one_step = not reader.sequence or shape[1] == 1
-    window = int(shape[1]) if shape[1] and one_step and not reader.stateful else None
+    window = int(shape[1]) if shape[1] and one_step and not any(reader.stateful) else None
     return assemble(reader.layers, reader.weights, window)
 
 
@@ -109,7 +113,7 @@ class _Reader:
     layers: list[Layer] = field(default_factory=list)
     weights: dict[str, Floats] = field(default_factory=dict)
     sequence: bool = True
-    stateful: bool = False
+    stateful: set[bool] = field(default_factory=set)
 
     def add(self, entry: dict[str, Any]) -> None:
         stored_as, name = entry["class_name"], entry["config"]["name"]
@@ -155,7 +159,7 @@ class _Reader:
         gate = "logistic" if kind == "RNN" else self._function(name, config["recurrent_activation"])
         self.layers.append(Recurrent(name, kind, Tensors(*names), activation, gate, reset_after))
         self.sequence = bool(config.get("return_sequences"))
-        self.stateful |= bool(config.get("stateful"))
+        self.stateful.add(bool(config.get("stateful")))
 
     def _keep(self, layer: str, labels: tuple[str, ...], tensors: list[Floats]) -> list[str]:
         named = {f"{layer}.{label}": values for label, values in zip(labels, tensors)}

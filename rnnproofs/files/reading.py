@@ -51,6 +51,8 @@ def read_model(
     if isinstance(source, Mapping):
         return from_state_dict(tensors.state_dict_in(source), given, ordered=True)
     parts = source if isinstance(source, list | tuple) else [source]
+    if hasattr(source, "get_config"):
+        raise InputError("Save a Keras model first, with model.save('model.keras'), and give that.")
     if parts and all(hasattr(part, "named_modules") for part in parts):
         return from_module(source, given)
     model = getattr(source, "model", source)

@@ -54,6 +54,9 @@ def read_checkpoint(path: Path) -> Mapping[Any, Any]:
         with zipfile.ZipFile(path) as archive:
             if any(name.endswith("/constants.pkl") for name in archive.namelist()):
                 raise InputError(f"{path} is TorchScript, which is code. {_SAVE_WEIGHTS}")
+            # PyTorch never verifies its checksums, and can be told to write zeros instead.
+            if any(item.CRC for item in archive.infolist()) and (name := archive.testzip()):
+                raise ValueError(f"wrong checksum for {name}")
     try:
         with torch.serialization.safe_globals(_plain_data_types()):
             content = torch.load(path, map_location="cpu", weights_only=True)

@@ -16,6 +16,7 @@ from rnnproofs.files.reading import Names
 from rnnproofs.networks import Floats, Model, Scaling, carried_state, simulate
 from rnnproofs.networks.gaps import interpolated
 from rnnproofs.support import InputError
+from rnnproofs.workflows.lags import with_lags
 from rnnproofs.workflows.scaling import CHOICES, scaling_of
 
 BUDGET = 20.0
@@ -98,6 +99,8 @@ def pose(
     if not 0 <= budget < math.inf:
         raise InputError(f"--budget must be a number of seconds, 0 or more, not {budget}.")
     read = read_model(model, activation=activation, head_activation=head_activation, layers=layers)
+    if loop in (None, "window") and input is None:
+        read = with_lags(read, window)
     loop, window = _loop(read, loop, window, input is not None)
     held = None if input is None else _numbers(input, "--input", read.network.inputs)
     notes, history = [], None

@@ -6,7 +6,7 @@ import os
 import numpy as np
 import pytest
 
-from rnnproofs import InputError
+from rnnproofs import InputError, analyze
 from rnnproofs.files import read_model
 from rnnproofs.networks import simulate
 
@@ -92,6 +92,30 @@ def test_other_models_are_refused_by_name(keras, tmp_path, layers, message):
     built(keras, layers(keras.layers), functional=True).save(tmp_path / "model.keras")
     with pytest.raises(InputError, match=message):
         read_model(tmp_path / "model.keras")
+
+
+def test_a_live_model_and_a_partly_stateful_one_are_refused(keras, tmp_path):
+    cells = [keras.layers.GRU(2, stateful=True, return_sequences=True), keras.layers.GRU(1)]
+    model = keras.Sequential([keras.Input(batch_shape=(1, 1, 1)), *cells])
+    with pytest.raises(InputError, match="model.save"):
+        read_model(model)
+    model.save(tmp_path / "model.keras")
+    with pytest.raises(InputError, match="stateful and others are not"):
+        read_model(tmp_path / "model.keras")
+
+
+def test_a_window_given_as_the_features_of_one_step(keras, tmp_path):
+    keras.utils.set_random_seed(0)
+    model = keras.Sequential([keras.Input((1, 3)), keras.layers.LSTM(4), keras.layers.Dense(1)])
+    model.save(path := tmp_path / "model.keras")
+    with pytest.raises(InputError, match="give --window 3"):
+        analyze(path)
+    values = [0.3, -2.0, 1.0, 0.5]
+    result = analyze(path, window=3, series=values, scale="none", budget=600)
+    for _ in result.forecast:
+        values.append(keras.ops.convert_to_numpy(model(np.array([[values[-3:]]]))).item())
+    assert result.forecast[:, 0] == pytest.approx(values[4:], abs=1e-6)
+    assert result.complete and result.fate.kind == "fixed-point"
 
 
 def legacy_gru(path, version="2.1.4", **options):

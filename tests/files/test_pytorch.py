@@ -155,6 +155,14 @@ def test_a_module_that_cannot_be_run_is_read_from_its_weights(capsys):
     assert "read like its state dict" in capsys.readouterr().err
 
 
+def test_a_damaged_weight_fails_its_checksum(tmp_path):
+    tensors = Forecaster(recurrent("GRU")).state_dict()
+    path = saved(tensors, tmp_path / "model.pt")
+    path.write_bytes(path.read_bytes().replace(tensors["out.bias"].numpy().tobytes(), bytes(8)))
+    with pytest.raises(InputError, match="wrong checksum"):
+        read_model(path)
+
+
 def test_a_pickled_module_is_never_loaded(tmp_path):
     torch.save(recurrent("GRU"), tmp_path / "whole.pt")
     with pytest.raises(InputError, match="pickled torch.nn.*GRU.*state_dict"):
