@@ -13,6 +13,7 @@ from scipy.optimize import least_squares
 
 from rnnproofs.networks import scalar
 from rnnproofs.training import Example, starting_points, train
+from rnnproofs.training.forecasting import NETWORKS
 from rnnproofs.training.forecasting.one_unit import along_valley
 from tests.benchmarks.timing import print_table, seconds
 from tests.training.series import noisy
@@ -28,15 +29,19 @@ main()
 """
 
 
-def command(rows, folder):
-    """The seconds and peak megabytes of the default fit, as a new process."""
+def command(rows, folder, network="scalar"):
+    """The seconds and peak megabytes of a fit, as a new process that caches its kernels here."""
     path = Path(folder) / f"{rows}.csv"
     times = np.datetime64("2020-01-01T00:00") + np.arange(rows)
     path.write_text("time,x\n" + "".join(f"{t},{x:.4f}\n" for t, x in zip(times, noisy(rows))))
     script = COMMAND if os.path.exists("/proc/self/status") else COMMAND.replace("atexit.reg", "#")
     start = perf_counter()
     done = subprocess.run(
-        [sys.executable, "-c", script, "fit", path], capture_output=True, text=True, check=True
+        [sys.executable, "-c", script, "fit", path, "--network", network],
+        env=os.environ | {"NUMBA_CACHE_DIR": folder},
+        capture_output=True,
+        text=True,
+        check=True,
     )
     peak = done.stderr.partition("VmHWM:")[2].split()
     return perf_counter() - start, int(peak[0]) // 1024 if peak else "?"
@@ -82,9 +87,15 @@ def main():
     )
     print()
     with tempfile.TemporaryDirectory() as folder:
-        command(100, folder)
-        sizes = [[f"{rows:,}", *command(rows, folder)] for rows in (3000, 100_000, 1_000_000)]
-    print_table(["rnnproofs fit, rows", "seconds", "peak MB"], sizes)
+        runs = [("scalar", 3000, "first")]
+        runs += [("scalar", rows, "later") for rows in (3000, 100_000, 1_000_000)]
+        runs += [("elman", 3000, "first")]
+        runs += [(network, 3000, "later") for network in NETWORKS[1:]]
+        runs += [("elman", rows, "later") for rows in (100_000, 1_000_000)]
+        print_table(
+            ["rnnproofs fit --network", "rows", "run", "seconds", "peak MB"],
+            ([name, f"{rows:,}", run, *command(rows, folder, name)] for name, rows, run in runs),
+        )
 
 
 if __name__ == "__main__":
