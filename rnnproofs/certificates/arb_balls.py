@@ -34,8 +34,7 @@ class ArbBalls(Balls):
     def exact(cls, values: ArrayLike) -> Self:
         floats = np.asarray(values, dtype=float)
         entries, nonzero = np.full(floats.shape, ZERO), floats != 0
-        # Arb computes with infinities, but here they stand for any real, as NaN does.
-        entries[nonzero] = _each(arb, np.where(np.isinf(floats), np.nan, floats)[nonzero])
+        entries[nonzero] = _each(arb, floats[nonzero])
         return cls(entries)
 
     @classmethod
@@ -112,7 +111,7 @@ class ArbBalls(Balls):
         """The nearest floats on one side, so that no bound in floats can be tighter."""
         with ctx.workprec(53):
             ends = np.fromiter(map(float, map(end, self.entries.flat)), float, self.entries.size)
-        # Only an overflow or an underflow makes the conversion inexact.
+        # Only an underflow makes a finite end inexact. What is not finite stands for any real.
         return np.where(np.isfinite(ends), ends + side * 1e-300, side * np.inf).reshape(self.shape)
 
     def _product(self, left: Entries, right: Entries) -> Entries:

@@ -12,10 +12,11 @@ from rnnproofs.certificates.balls import Balls
 from rnnproofs.certificates.boxes import is_inside
 from rnnproofs.certificates.evidence import Rejected, insist
 from rnnproofs.certificates.fate import check_fate
-from rnnproofs.certificates.findings import Census, Destiny, Examiner, as_json, findings_as_json
-from rnnproofs.certificates.fixed_points import check_fixed_points
+from rnnproofs.certificates.findings import Census, Destiny, Examiner, findings_as_json
+from rnnproofs.certificates.fixed_points import FixedPoints, check_fixed_points
 from rnnproofs.certificates.setting import Setting
-from rnnproofs.certificates.window import check_window_points
+from rnnproofs.certificates.window import WindowPoints, check_window_points
+from rnnproofs.networks import Floats
 from rnnproofs.support import InputError, write_atomically
 
 FORMAT = 1
@@ -75,13 +76,14 @@ class Certificate:
         """Derive the findings from the proof. Raise Rejected unless the reported ones follow."""
         examiner = Examiner(self.setting, balls)
         try:
-            fate = self._fate(examiner)
-            _compare(self.findings["fate"], fate and fate.fields(), "fate")
-            census = self._census(examiner)
+            fate, found = self._fate(examiner), self._points(examiner)
+            census = examiner.census(found, set(self.proof["no_stability"])) if found else None
+            for name, proved in findings_as_json(census, fate).items():
+                _compare(self.findings[name], proved, name)
+            if found:
+                _check_alone(self.findings["fixed_points"], found.exclusive)
         except (AttributeError, LookupError, OverflowError, TypeError, ValueError) as error:
             raise Rejected(f"the proof is damaged ({error!r:.200})") from error
-        for name, proved in findings_as_json(census, fate).items():
-            _compare(self.findings[name], proved, name)
         return census, fate
 
     def _fate(self, examiner: Examiner) -> Destiny | None:
@@ -96,19 +98,20 @@ class Certificate:
         )
         return replace(fate, settles_after=claimed)
 
-    def _census(self, examiner: Examiner) -> Census | None:
-        evidence, skipped = self.proof["fixed_points"], set(self.proof["no_stability"])
+    def _points(self, examiner: Examiner) -> FixedPoints | WindowPoints | None:
+        evidence = self.proof["fixed_points"]
         if evidence is None:
             return None
         if self.setting.window:
-            return examiner.census(check_window_points(examiner.loop, evidence), skipped)
-        found = check_fixed_points(self.setting.closed, evidence, examiner.balls)
-        census = examiner.census(found, skipped)
-        _compare(self.findings["fixed_points"], as_json(census.fixed_points), "fixed_points")
-        for point, *ends in zip(self.findings["fixed_points"], *found.exclusive):
-            box = np.transpose([_ends(pair) for pair in point["state"]])
-            insist(is_inside(box, np.stack(ends)), "a fixed point is not shown alone in its box")
-        return census
+            return check_window_points(examiner.loop, evidence)
+        return check_fixed_points(self.setting.closed, evidence, examiner.balls)
+
+
+def _check_alone(points: list[Any], exclusive: Floats) -> None:
+    """A reported box may be wider than the proved one, but must not reach a second point."""
+    for point, outer in zip(points, exclusive.swapaxes(0, 1)):
+        box = np.transpose([_ends(pair) for pair in point["state"]])
+        insist(is_inside(box, outer), "a fixed point is not shown alone in its box")
 
 
 def _compare(reported: Any, proved: Any, where: str) -> None:

@@ -35,6 +35,7 @@ class WindowPoints:
     complete: bool
     region: Bounds | None
     undecided: list[Bounds]
+    exclusive: Floats  # (2, point, series): a larger box in which each point is alone
 
 
 def check_window_points(loop: Loop, evidence: Any) -> WindowPoints:
@@ -118,11 +119,12 @@ class Diagonal:
                     covered = is_empty(narrowed) or (part is not None and inside(narrowed, part))
                     insist(covered, "a discarded box may hold a fixed point")
                 show(first)
-        points.sort(key=lambda point: tuple(point[0]))
-        lower, upper = np.reshape(points, (-1, 2, self.series)).transpose(1, 0, 2)
+        order = sorted(range(len(points)), key=lambda k: tuple(points[k][0]))
+        both = [(points[k], self.cube(*roots[k])) for k in order]
+        (lower, upper), cubes = np.reshape(both, (-1, 2, 2, self.series)).transpose(1, 2, 0, 3)
         whole = inside(self.range, region)
         limits = None if whole else (region[0], region[1])
-        return WindowPoints(lower, upper, whole and not opened, limits, _merged(opened))
+        return WindowPoints(lower, upper, whole and not opened, limits, _merged(opened), cubes)
 
     def _unfold(
         self, region: Box, tree: Any, roots: list[tuple[Floats, float]]

@@ -119,6 +119,26 @@ def test_a_fraction_is_enclosed_not_rounded(balls):
     assert holds(balls.rational(Fraction(1, 5)) - 0.2, error)
 
 
+@pytest.mark.parametrize("balls", BOTH)
+def test_rounding_is_still_covered_after_cancellation_or_underflow(balls):
+    assert holds(balls.exact(1.0) + 1e-17 - 1, Fraction(1e-17))
+    assert holds(balls.exact(1e-200) * 1e-200 * 1e300, Fraction(1e-200) ** 2 * Fraction(1e300))
+    assert holds(balls.between(1, 1 + 2**-52) - 1, 2**-52)
+    radii = sum([balls.around(0, 2.0**-53)] * 1000, balls.around(0, 1) * 1)
+    assert holds(radii, 1 + Fraction(1000, 2**53))
+
+
+@given(st.floats(-5, 5), st.sampled_from(["tanh", "logistic", "exp"]))
+def test_this_platforms_functions_are_as_accurate_as_assumed(point, function):
+    nearest = FloatBalls.at(function, np.array([point])).mid
+    assert floats_enclose_arb(lambda balls: balls.at(function, np.array([point])) - nearest)
+
+
+def test_float_radii_grow_faster_than_arbs():
+    assert floats_enclose_arb(lambda balls: balls.around(0, 0.1))
+    assert floats_enclose_arb(lambda balls: sum([balls.around(0, 0.1)] * 500, balls.exact(0)))
+
+
 def test_the_bounds_of_narrow_float_balls_are_never_tighter_than_arbs():
     centres = np.random.default_rng(0).uniform(-1, 1, 20_000)
     assert floats_enclose_arb(lambda balls: balls.between(centres - 7e-15, centres + 7e-15))

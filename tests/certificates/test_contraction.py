@@ -25,6 +25,10 @@ def test_the_threshold_is_at_gain_one(balls, function, matrix):
     assert not is_contraction(plain(1.001 * matrix, 0, function), balls)
 
 
+def test_every_unit_must_shrink():
+    assert not is_contraction(plain(np.diag([0.5, 2]), 0), FloatBalls)
+
+
 @given(st.integers(1, 6), st.integers(1, 6), st.sampled_from([0.2, 1, 30]))
 def test_the_spectral_norm_is_a_close_upper_bound(rows, columns, scale):
     matrix = scale * np.random.default_rng(rows).standard_normal((rows, columns))

@@ -51,3 +51,8 @@ def test_the_fixed_points_solve_the_equations(closed, unknowns):
     image, whole = tick(equations, Arrays(equations.weights, in_floats), solutions)
     assert len(states) and np.allclose(image, solutions) and np.allclose(whole, states)
     assert equations.state_size == unknowns
+
+
+def test_a_gate_is_left_alone_if_solving_would_keep_the_state_in_the_sum():
+    steps = equations_of(gated("+gs +ts +q")).operations
+    assert "gain" not in [getattr(step, "function", None) for step in steps]

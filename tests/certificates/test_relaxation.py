@@ -14,6 +14,7 @@ from rnnproofs.certificates.equations import equations_of
 from rnnproofs.certificates.relaxation import Relaxation
 from rnnproofs.networks import FUNCTIONS, Arrays, tick
 from rnnproofs.networks.evaluate import groups
+from rnnproofs.networks.sketch import Sketch
 from tests.certificates.exact import BOTH, precisely
 from tests.dynamics.multistart import CELLS, cell, multistart
 from tests.dynamics.rooted import plain
@@ -51,7 +52,9 @@ def test_no_multipliers_cut_off_a_solution(kind, balls):
     solution = np.hstack([values[name] for name in relaxation.places])
     below, above = 10 ** random.uniform(-4, 0, (2, 20, 1)) * random.uniform(0.1, 1, (2, 20, 1))
     boxes = relaxation.enclosing(unknowns - below, unknowns + above)
-    boxes[:, :4, relaxation.unknowns :] = [[[-np.inf]], [[np.inf]]]
+    unbounded = random.random(boxes.shape[1:]) < np.linspace(-0.3, 0.5, 20)[:, None]
+    unbounded[:, : relaxation.unknowns] = False
+    boxes[:, unbounded] = [[-np.inf], [np.inf]]
     aims = random.integers(-1, len(relaxation.targets), (20, 50))
     shape = (*aims.shape, relaxation.rows)
     multipliers = random.standard_normal(shape) * (random.random(shape) < 0.2)
@@ -76,6 +79,22 @@ def test_the_equations_have_the_networks_fixed_points(kind):
     unknowns = states[:, equations.positions]
     image, whole = tick(equations, Arrays(equations.weights, in_floats), unknowns)
     assert len(states) and np.allclose(image, unknowns) and np.allclose(whole, states)
+
+
+def test_an_unbounded_input_leaves_no_trace_in_a_later_form():
+    sketch = Sketch(0)
+    rate = sketch.activation("rate", sketch.sum("net", sketch.previous("x", 1)), "relu")
+    total = sketch.sum("total", rate, sketch.constant("b", [-1.0]), rate)
+    closed = sketch.build(sketch.activation("x", total, "relu"))  # x = 1 solves it
+    relaxation = Relaxation(equations_of(closed), FloatBalls)
+    boxes = np.array([[[0.9, -np.inf, 0.8]], [[1.1, np.inf, 1.2]]])
+    multipliers = np.eye(relaxation.rows)[None]
+    aims = np.full((1, relaxation.rows), -1)
+    assert not is_empty(relaxation.tightened(relaxation.relax(boxes), aims, multipliers))
+
+
+def test_a_single_point_is_not_empty():
+    assert not is_empty(np.zeros((2, 3)))
 
 
 def test_a_box_must_lie_in_one_outer_box_on_every_axis():

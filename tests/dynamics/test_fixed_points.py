@@ -9,7 +9,6 @@ from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
 import rnnproofs
-from rnnproofs import networks
 from rnnproofs.networks.sketch import Sketch
 from tests.dynamics.multistart import CELLS, cell, multistart
 from tests.dynamics.rooted import FOLD, driven, many_roots, random_weights

@@ -11,6 +11,8 @@ import numpy as np
 import pytest
 
 import rnnproofs
+from rnnproofs.networks import encode_network
+from rnnproofs.networks.sketch import Sketch
 from tests.command import run
 from tests.workflows.forecasters import BISTABLE, CARRY, SWINGING, TANH, WINDOW, WINDOWED
 
@@ -102,6 +104,26 @@ def test_an_incomplete_list_cannot_be_called_complete(tmp_path):
     assert rnnproofs.recheck(path).accepted
     assert not rnnproofs.recheck(changed(path, ["complete"], lambda complete: True)).accepted
     assert not rnnproofs.recheck(changed(path, ["undecided_regions"], lambda boxes: [])).accepted
+    wider = changed(path, ["complete_within", 0], lambda ends: [2 * end for end in ends])
+    assert not rnnproofs.recheck(wider).accepted
+
+
+@pytest.mark.parametrize("genuine", ["hold"], indirect=True)
+def test_only_numbers_of_the_right_kind_are_accepted(genuine):
+    path = changed(genuine, ["fixed_points", 0, "output", 0, 1], lambda end: True)
+    assert "is reported as" in rnnproofs.recheck(path).reason
+    path = changed(genuine, ["fate", "settles_after"], lambda step: step + 0.5)
+    assert not rnnproofs.recheck(
+        changed(path, ["proof", "settles_after"], lambda step: step + 0.5)
+    ).accepted
+
+
+@pytest.mark.parametrize("genuine", ["hold"], indirect=True)
+def test_a_network_without_state_is_refused(genuine):
+    sketch = Sketch(1)
+    stateless = encode_network(sketch.build(sketch.activation("y", "input", "tanh")))
+    with pytest.raises(rnnproofs.InputError, match="no state"):
+        rnnproofs.recheck(changed(genuine, ["network"], lambda network: stateless))
 
 
 @pytest.mark.parametrize(
@@ -164,7 +186,7 @@ def test_any_mutation_gets_an_answer_or_a_clean_refusal(genuine, count):
     assert outcomes >= {"refused", False}
 
 
-@pytest.mark.parametrize("genuine", ["carry", "hold"], indirect=True)
+@pytest.mark.parametrize("genuine", ["hold", "window"], indirect=True)
 @pytest.mark.parametrize(("end", "value"), [(0, None), (1, 1.0)])
 def test_a_box_widened_past_where_its_point_is_alone_is_rejected(genuine, end, value):
     path = changed(genuine, ["fixed_points", 0, "state", 0, end], lambda old: value)
