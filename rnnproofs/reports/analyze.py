@@ -29,9 +29,9 @@ def describe(analysis: Analysis) -> Document:
         blocks.append(Text(census_sentence(census), strong=True))
         blocks += census_blocks(census, analysis.setting, _estimated_columns(analysis))
         blocks += map(Text, _sampling(analysis))
+    blocks += figures(analysis)
     if remedies := fate.remedies(analysis) + _towards_completeness(analysis):
         blocks.append(Section("What to try", [Items(remedies)]))
-    blocks += figures(analysis)
     skipped = "" if analysis.fate else "The fate was not examined. "
     skipped += "" if analysis.census else "The fixed points were not examined. "
     run = f"rnnproofs {__version__}, seed {analysis.seed}, budget {analysis.budget:g} s."

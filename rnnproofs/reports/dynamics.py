@@ -45,8 +45,11 @@ def figures(analysis: Analysis) -> list[Figure]:
     ]
 
 
-def _steps(analysis: Analysis) -> int:
-    fate = analysis.fate
+def _steps(analysis: Analysis, examiner: Examiner) -> int:
+    fate, movement = analysis.fate, analysis.estimates.movement
+    if movement and movement.diverges:  # Stop while the start can still be seen.
+        sizes = np.abs(examiner.forecast(300)).max(axis=1)
+        return 1 + int(np.argmin(np.append(sizes <= 10 * sizes[:5].max(), False)))
     if fate is None or fate.settles_after is None:
         return 300
     return min(MAX_STEPS, max(40, int(1.5 * fate.settles_after) + 4 * len(fate.limit)))
@@ -57,7 +60,7 @@ def _drawable(values: Floats) -> Floats:
 
 
 def _draw_forecast(analysis: Analysis, examiner: Examiner, canvas: "Canvas") -> None:
-    fate, names, steps = analysis.fate, analysis.model.columns, _steps(analysis)
+    fate, names, steps = analysis.fate, analysis.model.columns, _steps(analysis, examiner)
     values = _drawable(examiner.forecast(steps))
     grid = canvas.subplots(min(MAX_COLUMNS, values.shape[1]), sharex=True, squeeze=False)[:, 0]
     for k, axes in enumerate(grid):
@@ -79,7 +82,7 @@ def _draw_forecast(analysis: Analysis, examiner: Examiner, canvas: "Canvas") -> 
 @np.errstate(all="ignore")
 def _draw_states(analysis: Analysis, examiner: Examiner, canvas: "Canvas") -> None:
     loop, axes = examiner.loop, canvas.subplots()
-    own = loop.run(analysis.setting.start, _steps(analysis))[0]
+    own = loop.run(analysis.setting.start, _steps(analysis, examiner))[0]
     points = np.array([examiner.state_at(point) for point in analysis.fixed_points])
     points = points.reshape(-1, loop.size)
     own, *others = map(_drawable, [own, *_other_orbits(examiner, own, points, analysis.seed)])

@@ -12,6 +12,7 @@ _AGAINST_FLATNESS = (
     "Train on several steps of the model's own output, or train a model for each horizon.",
     "Take the trend and the season out first, or give the calendar as inputs.",
 )
+_OWN_SWING = "Compare the period with your season: the swing is the model's own, not the data's."
 
 
 def sentence(analysis: Analysis) -> str:
@@ -67,12 +68,14 @@ def remedies(analysis: Analysis) -> list[str]:
             return ["Check --scale and the activations. If they are right, the loop is unstable."]
         if "fate" in analysis.timed_out:
             return [f"A longer --budget than {analysis.budget:g} seconds may prove where it ends."]
+        if movement and movement.period and analysis.setting.loop != "hold":
+            return [_OWN_SWING]
         return []
     if analysis.setting.loop == "hold":
         return []
     outside = any(is_outside for _, is_outside in _against_data(analysis))
     check = ["Check the scaling: the model was not trained on values near this limit."] * outside
-    return check + list(_AGAINST_FLATNESS if fate.kind == "fixed-point" else _AGAINST_FLATNESS[:1])
+    return check + list(_AGAINST_FLATNESS if fate.kind == "fixed-point" else [_OWN_SWING])
 
 
 def _against_data(analysis: Analysis) -> list[tuple[str, bool]]:
@@ -101,7 +104,7 @@ def _movement(movement: Movement, analysis: Analysis) -> str:
     if _is_still(movement, analysis):
         level = joined(f"{value:.6g}" for value in (movement.low + movement.high) / 2)
         return f"In simulation it comes to rest near {level} (not proved)."
-    low, high = (joined(f"{value:.4g}" for value in end) for end in (movement.low, movement.high))
+    span = joined(f"{low:.4g} to {high:.4g}" for low, high in zip(movement.low, movement.high))
     traits = []
     if movement.period:
         traits.append(f"a period of about {movement.period:.4g} steps")
@@ -110,6 +113,6 @@ def _movement(movement: Movement, analysis: Analysis) -> str:
         traits.append(f"a Lyapunov exponent of {movement.lyapunov:.2g} per step{chaos}")
     with_traits = f", with {' and '.join(traits)}" * bool(traits)
     return (
-        f"In a simulation of {movement.steps:,} steps it keeps moving between {low} and {high}"
+        f"In a simulation of {movement.steps:,} steps it keeps moving in the range {span}"
         f"{with_traits} (estimates)."
     )

@@ -102,7 +102,7 @@ def census_sentence(census: Census) -> str:
     if census.complete_within and not census.undecided_regions:
         box = region_text(census.complete_within, inward=True)
         return (
-            f"{proved}There is no {others} with its state in {box} (proved). "
+            f"{proved}There is no {others} with its state in {box}, in the model's units (proved). "
             "The state is unbounded, and beyond that box the list is undecided."
         )
     return f"{proved}Whether there is any {others} is undecided."

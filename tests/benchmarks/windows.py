@@ -2,8 +2,8 @@
 
 python -m tests.benchmarks.windows [--recheck] [CELL:LAYERS:UNITS:WINDOW:BUDGET ...]
 
-Each model learns one step ahead of a noisy series with two seasons. We know of no other tool that
-proves a fate, so the column beside ours is PyTorch's own forecast of 1,000 steps, with no proof.
+Each model learns one step ahead of an AR(2) series, whose best forecast is a damped spiral. We know
+of no other tool that proves a fate, so beside ours stands PyTorch's forecast, with no proof.
 """
 
 from argparse import ArgumentParser
@@ -22,10 +22,11 @@ COLUMNS = ["Model", "PyTorch's step 1,000", "PyTorch, s", "Limit", "Settles afte
 COLUMNS += ["Points", "Complete", "All, s", "Peak, GB", "Recheck, s"]
 
 
-def seasonal():
-    """600 rows in 0..1."""
-    steps, noise = np.arange(600), np.random.default_rng(0).normal(0, 0.5, 600)
-    values = np.sin(steps * np.pi / 6) + 0.6 * np.sin(steps / 8) + noise
+def swings():
+    """600 rows in 0..1 of swings about 12 steps long, driven by noise."""
+    values = np.random.default_rng(0).normal(size=600)
+    for k in range(2, 600):
+        values[k] += 1.65 * values[k - 1] - 0.9 * values[k - 2]
     return ((values - values.min()) / np.ptp(values))[:, None]
 
 
@@ -57,7 +58,7 @@ def train(path, series, cell, layers, units, window, epochs=20, **options):
 
 def measure(path, window, budget, recheck):
     """The columns from "Limit" on. The fate is timed alone, then the whole analysis."""
-    options = {"window": window, "series": seasonal(), "scale": "none", "budget": budget}
+    options = {"window": window, "series": swings(), "scale": "none", "budget": budget}
     fate_time = seconds(lambda: rnnproofs.analyze(path, only="fate", **options), 1, False)
     start = perf_counter()
     analysis = rnnproofs.analyze(path, **options)
@@ -84,7 +85,7 @@ def main():
         for name in options.models:
             cell, *numbers = name.split(":")
             layers, units, window, budget = map(int, numbers)
-            end, time = pool.submit(train, path, seasonal(), cell, layers, units, window).result()
+            end, time = pool.submit(train, path, swings(), cell, layers, units, window).result()
             ours = pool.submit(measure, path, window, budget, options.recheck).result()
             rows.append([f"{cell} {layers} x {units}, window {window}", f"{end:.6g}", time, *ours])
     print_table(COLUMNS, rows)

@@ -10,10 +10,12 @@ from rnnproofs.certificates.fate import MAX_PERIOD, MAX_STEPS, check_fate
 from rnnproofs.certificates.loop import Loop
 from rnnproofs.certificates.precise import MAX_BITS
 from rnnproofs.certificates.runaway import LEVEL
+from rnnproofs.certificates.tubes import follow
 from rnnproofs.networks import Sketch
 from tests.certificates.loops import exact_run, layer, within
 
 REST = 0.9575040240772687  # x = tanh(2 x)
+QUIET = 0.5659036461481103  # h = tanh(h / 4 + 1 / 2)
 
 
 def checked(loop, start, tolerance=0.01, **changes):
@@ -53,6 +55,27 @@ def test_the_settling_step_is_the_first_that_is_true(theta, period, start, toler
 def test_no_settling_step_is_given_for_a_trap_wider_than_the_tolerance():
     fate = checked(layer(2), [REST - 5e-4], tolerance=1e-6, steps=0)
     assert fate.kind == "fixed-point" and fate.settles_after is None
+
+
+def test_every_output_must_have_settled():
+    twins = layer(2 * np.eye(2))
+    fate = checked(twins, [REST, 0.01], center=[REST, REST])
+    assert fate.settles_after == checked(layer(2), [0.01]).settles_after > 1
+
+
+@pytest.fixture
+def blurred(monkeypatch):
+    """The orbit is followed poorly: its outputs are known to 1, and its last state to 0.0005."""
+
+    def poorly(*arguments):
+        tube, centers, radii = follow(*arguments)
+        return replace(tube, error=tube.error + 5e-4), centers, radii + 1
+
+    monkeypatch.setattr("rnnproofs.certificates.fate.follow", poorly)
+
+
+def test_a_step_counts_as_settled_only_if_its_whole_enclosure_is(blurred):
+    assert checked(layer(2), [0.01]).settles_after == 21
 
 
 def test_without_evidence_the_fate_is_undecided():
@@ -108,24 +131,30 @@ def test_a_start_exactly_on_an_unstable_point_stays_there():
         checked(layer(2, 1e-300), [0.0], center=[0.0], pinned=[1])
 
 
-def counter(drive=1.0, opening=4.0, gate="hard_sigmoid", seen="tanh", output="h", extra=None):
-    """c = gate(opening) c + drive and h = tanh(h / 4 + seen(c) / 2). `extra` adds to c's sum."""
+def counter(drive=1.0, opening=4.0, gate="hard_sigmoid", output="h", extra=None):
+    """c = gate(opening) c + drive and h = tanh(h / 4 + tanh(c) / 2). `extra` adds to c's sum."""
     sketch = Sketch(0, {"U": np.array([[0.25]]), "V": np.array([[0.5]]), "W": np.array([[1e-9]])})
     c, h = sketch.previous("c", 1), sketch.previous("h", 1)
     opened = sketch.activation("gate", sketch.constant("opening", [opening]), gate)
     terms = [sketch.product("kept", opened, c), sketch.constant("drive", [drive])]
     sketch.sum("c", *terms, *(extra(sketch, c) if extra else ()))
-    sketch.layer("h", 1, "tanh", {"U": h, "V": sketch.activation("seen", c, seen)})
+    sketch.layer("h", 1, "tanh", {"U": h, "V": sketch.activation("seen", c, "tanh")})
     return Loop(sketch.build(output), FloatBalls)
 
 
+def squashed(sketch, *terms):
+    return [sketch.activation("squashed", sketch.sum("total", *terms), "tanh")]
+
+
+def wobble(sketch):
+    """A group that is zero at rest, and up to 5 elsewhere in the trap."""
+    sketch.weights |= {"gain": np.array([[5000.0]]), "shift": np.array([-5000 * QUIET])}
+    return sketch.affine("wobble", 1, {"gain": sketch.previous("h", 1)}, "shift")
+
+
 def runaway(loop, sign=1, start=30.0, **changes):
-    rest = loop.step(np.array([[sign * LEVEL, 0.0]]))[0]
-    for _ in range(60):
-        rest = loop.step(np.array([[sign * LEVEL, rest[0, 1]]]))[0]
-    center = [sign * LEVEL, rest[0, 1]]
-    evidence = {"steps": 0, "center": center, "runaway": [sign, 0]} | changes
-    return checked(loop, [sign * start, center[1]], **evidence)
+    evidence = {"steps": 0, "center": [sign * LEVEL, sign * QUIET], "runaway": [sign, 0]}
+    return checked(loop, [sign * start, sign * QUIET], **evidence | changes)
 
 
 @pytest.mark.parametrize("sign", [1, -1])
@@ -146,25 +175,25 @@ def test_a_cell_may_grow_for_ever_behind_its_tanh(sign):
         (counter(opening=2.9), {}, "not fully open"),
         (counter(opening=5.0, gate="logistic"), {}, "not fully open"),
         (counter(opening=1.5, gate="relu"), {}, "not fully open"),
-        (counter(seen="relu"), {}, "saturate"),
+        (counter(extra=lambda s, c: squashed(s, s.activation("up", c, "relu"))), {}, "saturate"),
         (counter(output="c"), {}, "copied"),
         (counter(), {"period": 2}, "resting"),
-        (counter(extra=lambda s, c: [s.affine("leak", 1, {"W": c})]), {}, "weighted"),
+        (counter(extra=lambda s, c: squashed(s, s.affine("leak", 1, {"W": c}))), {}, "weighted"),
         (counter(extra=lambda s, c: [c]), {}, "added to another"),
-        (
-            counter(
-                extra=lambda s, c: [
-                    s.activation("late", s.sum("less", c, s.constant("far", [-22.0])), "tanh")
-                ]
-            ),
-            {},
-            "saturate",
-        ),
+        (counter(extra=lambda s, c: squashed(s, c, s.constant("far", [-22.0]))), {}, "saturate"),
+        (counter(extra=lambda s, c: squashed(s, c, wobble(s))), {}, "saturate"),
+        (counter(extra=lambda s, c: [wobble(s)]), {}, "keep growing"),
     ],
 )
 def test_false_evidence_of_a_runaway(loop, changes, message):
     with pytest.raises(Rejected, match=message):
         runaway(loop, **changes)
+
+
+def test_the_whole_enclosure_must_have_reached_the_level(blurred):
+    assert runaway(counter(), start=LEVEL + 1e-3).runaway
+    with pytest.raises(Rejected, match="level"):
+        runaway(counter(), start=LEVEL + 1e-4)
 
 
 def test_a_unit_that_only_follows_a_runaway_one_is_not_at_rest():

@@ -8,7 +8,7 @@ from flint import arb, ctx
 
 from rnnproofs.certificates import ArbBalls
 from rnnproofs.certificates.forms import Form
-from rnnproofs.certificates.tangents import window_slopes
+from rnnproofs.certificates.tangents import Tangent, window_slopes
 from rnnproofs.networks import FUNCTIONS
 from tests.certificates.loops import CELLS, exact_run, lagged, layer, windowed, within
 
@@ -84,6 +84,11 @@ def test_a_long_window_stays_tight():
 def test_a_product_leaves_room_for_its_derivative():
     x = Form.box(np.zeros((1, 1)), np.ones((1, 1)))
     assert 2 <= (x * x).error.item() < 2.001
+
+
+def test_a_products_slope_follows_the_other_factor_across_its_box():
+    x = Tangent(*(Form.box(np.zeros((1, 1)), np.ones((1, 1))) for _ in range(2)))
+    assert 2 <= (x * x).change.radius.item() < 2.001
 
 
 def test_a_curved_product_leaves_room_for_the_errors_of_its_factors():

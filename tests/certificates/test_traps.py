@@ -72,6 +72,7 @@ def test_the_response_covers_the_powers_that_it_does_not_sum(matrix):
     total = abs(powers).sum(axis=0) @ push
     assert (total <= gains).all() and gains.max() < 1.1 * total.max()
     assert abs(powers @ offset).max() <= peak
+    assert respond(matrix, push, np.array([1.0, 0]), 0.0, inf)[1] < 1.07
 
 
 def test_a_slow_growth_is_not_hidden_by_a_small_push():

@@ -102,7 +102,14 @@ def blend(fresh="tanh", gate="logistic", initial=0.0, sign=-1, biases=()):
 
 @pytest.mark.parametrize(
     "change",
-    [{"fresh": "relu"}, {"gate": "relu"}, {"initial": 50.0}, {"sign": 1}, {"biases": ("b",)}],
+    [
+        {"fresh": "relu"},
+        {"gate": "relu"},
+        {"gate": "identity"},
+        {"initial": 50.0},
+        {"sign": 1},
+        {"biases": ("b",)},
+    ],
 )
 def test_only_a_true_blend_is_capped(change):
     assert output_range(blend())[1] < 1.001

@@ -141,3 +141,10 @@ def test_outputs_never_overwrite_inputs(tmp_path):
 def test_the_report_has_its_three_pictures(tmp_path, weights, options):
     rnnproofs.analyze(weights, **options, report=tmp_path / "report.md")
     assert len(list(tmp_path.glob("*.svg"))) == 3
+
+
+def test_a_forecast_that_runs_away_is_described_and_drawn(tmp_path):
+    options = CARRY | {"activation": "relu", "report": tmp_path / "report.md"}
+    result = rnnproofs.analyze(elman(2.0, bias=1.0), **options)
+    assert result.fate.kind == "undecided" and "grows without bound (not proved)" in str(result)
+    assert len(list(tmp_path.glob("*.svg"))) == 2
