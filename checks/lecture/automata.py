@@ -67,7 +67,7 @@ signs_suffice = Claim(
     "second-order-dfa/signs",
     "Any H > 0 will do: a positive weight makes a transition, and a negative one its absence.",
     [Certificate("Parity with H = 2 misreads a string, in Arb.", partial(runs, PARITY, 2))],
-    title="The signs of the weights alone make the automaton",
+    title="The signs of the weights alone make the automaton (our literal reading)",
     source=SOURCE,
     expected="refuted",
     notes=["The lecture speaks of signs only. Weak weights let the state fade towards 1/2."],

@@ -77,7 +77,7 @@ EXPERIMENTS = (
         notes=(
             "0.101 is a fair rounding of b_l(1.3) = 0.1010158..., where there are two solutions. "
             "At 0.101 itself there are three, two of them close together.",
-            "The orbit does go to the upper root, as the text says.",
+            "The orbit does go to the upper root, as the text says. The printed z40 may be z0.",
         ),
     ),
     Experiment(
@@ -107,7 +107,8 @@ EXPERIMENTS = (
         corrected="theta=2.000 b=0.100 solutions=3 z0=-0.8702 z40=-0.9460 limit=1.0352",
         notes=(
             "A narrow miss: rounding explains each printed value, but not all of them at once. "
-            "The orbit does go to the lower root, as the text says.",
+            "If the printed z40 is a slip for z0, it explains them all. The orbit does go to the "
+            "lower root, as the text says.",
         ),
     ),
     Experiment(

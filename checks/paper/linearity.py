@@ -23,7 +23,7 @@ from rnnproofs.claims import (
     variables,
 )
 from rnnproofs.symbolic import closed_loop, gap_bound, lag_form, readout, run, to_arma, unroll
-from rnnproofs.symbolic.notation import b_h, b_y, e, epsilon, h, t, u, w1, w2, w3, x
+from rnnproofs.symbolic.notation import b_h, b_y, e, epsilon, h, t, u, w1, w2, w3, x, z
 
 from . import SOURCE
 
@@ -107,7 +107,7 @@ def exactly_arma() -> Iterator[Method]:
         gap_bound(weights={"w1": 1}),
         t,
         0,
-        lambda previous, time: abs(w3) * previous + abs(u(time)) ** 3 / 3,
+        sympy.Lambda((z, t), abs(w3) * z + abs(u(t)) ** 3 / 3),
     )
 
 

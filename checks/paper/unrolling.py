@@ -25,7 +25,7 @@ from rnnproofs.claims import (
     variables,
 )
 from rnnproofs.symbolic import general_form, lag_form, readout, run, unroll
-from rnnproofs.symbolic.notation import b_h, b_y, e, h, k, t, w1, w2, w3, x, y
+from rnnproofs.symbolic.notation import b_h, b_y, e, h, k, t, w1, w2, w3, x, y, z
 
 from . import SOURCE
 
@@ -90,7 +90,8 @@ def one_tick(previous: sympy.Expr, time: sympy.Expr) -> sympy.Expr:
 def for_every_t(printed: sympy.Expr = PRINTED[11]) -> Iterator[Method]:
     n = sympy.Symbol("t", integer=True)
     state = Sum(w3**k * (w2 * x(n - k) + b_h + e(n - k)), (k, 0, n - 1)) + w3**n * h(0)
-    yield Induction("The formula for h(t), biases included.", state, n, h(0), one_tick)
+    step = sympy.Lambda((z, n), one_tick(z, n))
+    yield Induction("The formula for h(t), biases included.", state, n, h(0), step)
     output = general_form().subs(t, n)
     yield Identity("So, with biases, y(t) is:", readout(state), output)
     yield Identity("Without them that is (11).", output.subs(NO_BIASES), printed.subs(t, n))

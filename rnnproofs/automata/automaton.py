@@ -20,8 +20,14 @@ class Automaton:
     accepting: Collection[int]
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "transitions", tuple(map(tuple, self.transitions)))
-        object.__setattr__(self, "accepting", frozenset(self.accepting))
+        try:
+            object.__setattr__(self, "transitions", tuple(map(tuple, self.transitions)))
+            object.__setattr__(self, "accepting", frozenset(self.accepting))
+        except TypeError:
+            raise InputError(
+                "Give a list of next states for each state, and a set of accepting states, "
+                "as in Automaton([[0, 1], [1, 0]], {1})."
+            ) from None
         if not 0 < self.states <= MAX_STATES:
             raise InputError(f"An automaton needs 1 to {MAX_STATES} states, not {self.states}.")
         if not self.symbols or any(len(row) != self.symbols for row in self.transitions):

@@ -12,6 +12,8 @@ from typing import Any
 from rnnproofs.claims.claim import Claim
 from rnnproofs.support import InputError
 
+USER_MODULE = "user_claims"
+
 
 def collect(source: ModuleType | str | PathLike[str]) -> list[Claim]:
     """The claims of a module or a .py file, in the order in which it names them.
@@ -40,7 +42,7 @@ def _run_file(path: Path) -> dict[str, Any]:
     folder = str(path.resolve().parent)
     sys.path.insert(0, folder)
     try:
-        return runpy.run_path(str(path), run_name="user_claims")
+        return runpy.run_path(str(path), run_name=USER_MODULE)
     except (Exception, SystemExit) as error:
         frames = traceback.extract_tb(error.__traceback__)
         lines = [frame.lineno for frame in frames if frame.filename == str(path)]

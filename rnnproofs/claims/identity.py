@@ -1,7 +1,6 @@
 """Identities that SymPy reduces to zero, for one formula or for every step by induction."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +10,20 @@ from sympy.core.function import AppliedUndef
 from rnnproofs.claims.claim import Effort
 from rnnproofs.claims.outcome import Evidence
 from rnnproofs.claims.replay import exact
+from rnnproofs.claims.zero import is_finite_sum, vanishes
+from rnnproofs.support import InputError
+
+# Functions with a value at every real number.
+TOTAL = (
+    AppliedUndef,
+    sympy.Abs,
+    sympy.exp,
+    sympy.sin,
+    sympy.cos,
+    sympy.sinh,
+    sympy.cosh,
+    sympy.tanh,
+)
 
 
 @dataclass(frozen=True)
@@ -30,7 +43,7 @@ class Identity:
         shapes = {side.shape for side in (self.left, self.right) if getattr(side, "shape", ())}
         if not left or len(left) != len(right) or len(shapes) > 1:
             raise ValueError("The two sides of an identity must have the same, nonempty shape.")
-        checks = [(f"{a} = {b}", _vanishes(a - b)) for a, b in zip(left, right)]
+        checks = [(f"{a} = {b}", vanishes(a - b)) for a, b in zip(left, right)]
         return _conclude(self.summary, checks, [*left, *right])
 
 
@@ -38,27 +51,33 @@ class Identity:
 class Induction:
     """`closed`, a formula in the integer `index`, solves a recurrence from `start` on.
 
-    The sequence is `first` at `start`, and `step(previous, t)` at each later t.
+    The sequence is `first` at `start`, and `step(previous, t)` at each later t. `step` is a
+    sympy.Lambda, because a Python function could branch on t where no symbol would follow it.
     """
 
     summary: str
     closed: sympy.Expr
     index: sympy.Symbol
     first: Any
-    step: Callable[[sympy.Expr, sympy.Expr], sympy.Expr]
+    step: sympy.Lambda
     start: int = 0
 
     def examine(self, effort: Effort) -> Evidence:
         """Check the base case, and the step for a symbolic index."""
+        if not isinstance(self.step, sympy.Lambda):
+            raise InputError("Write the step of an induction as sympy.Lambda((previous, t), ...).")
         closed, first = exact(self.closed), exact(self.first)
         # The step is checked on an index of our own, whatever the author's symbol assumes.
-        t = self.start + sympy.Dummy("n", integer=True, nonnegative=True)
+        n = sympy.Dummy("n", integer=True, nonnegative=True)
+        t = self.start + n
         base = closed.subs(self.index, self.start).doit()
         stepped = exact(self.step(closed.subs(self.index, t), t + 1))
         following = closed.subs(self.index, t + 1)
-        holds = any(_vanishes(form - stepped) for form in _peelings(following))
+        holds = any(vanishes(form - stepped) for form in _peelings(following))
+        total = all(_is_total(side, {n}) for side in (closed.subs(self.index, t), stepped))
         checks = [
-            (f"Base, {self.index} = {self.start}: {base} = {first}", _vanishes(base - first)),
+            ("The formula and the step have no pole at any index", total),
+            (f"Base, {self.index} = {self.start}: {base} = {first}", vanishes(base - first)),
             (f"Step, from {self.index} = {t}: {following} = {stepped}", holds),
         ]
         return _conclude(self.summary, checks, [closed])
@@ -79,7 +98,7 @@ def _conclude(summary: str, checks: list[tuple[str, bool]], sides: list[sympy.Ex
     steps += [line if holds else f"Left open: {line}" for line, holds in checks]
     if all(holds for _, holds in checks):
         return Evidence("proof", "proved", summary, tuple(steps))
-    summary = f"SymPy could not reduce a difference to zero; try a Counterexample: {summary}"
+    summary = f"SymPy could not show every step; try a Counterexample: {summary}"
     return Evidence("proof", "undecided", summary, tuple(steps))
 
 
@@ -99,7 +118,7 @@ def _peelings(formula: sympy.Expr) -> Iterator[sympy.Expr]:
         k, low, high = limits
         return term.subs(k, low) + sympy.Sum(term.subs(k, k + 1), (k, low, high - 1))
 
-    sums = [total for total in formula.atoms(sympy.Sum) if _is_finite_sum(total)]
+    sums = [total for total in formula.atoms(sympy.Sum) if is_finite_sum(total)]
     if not sums:
         yield formula
         return
@@ -107,37 +126,12 @@ def _peelings(formula: sympy.Expr) -> Iterator[sympy.Expr]:
         yield formula.xreplace({total: peel(*total.args) for total in sums})
 
 
-def _is_finite_sum(total: sympy.Expr) -> bool:
-    single = isinstance(total, sympy.Sum) and len(total.limits) == 1
-    return single and all(bound.is_integer for bound in total.limits[0][1:])
-
-
-def _vanishes(difference: sympy.Expr) -> bool:
-    """Whether the difference is zero. Sums over the same range are compared term by term."""
-    if difference == 0:
-        return True
-    parts: dict[Any, sympy.Expr] = defaultdict(int)
-    for term in sympy.Add.make_args(sympy.expand(difference)):
-        factor, total = term.as_independent(sympy.Sum, as_Add=False)
-        if _is_finite_sum(total) and not factor.has(*total.variables):
-            parts[total.limits] += factor * total.function
-        else:
-            parts[None] += term
-    return all(map(_reduces_to_zero, parts.values()))
-
-
-def _reduces_to_zero(expression: sympy.Expr) -> bool:
-    if sympy.expand(expression) == 0:
-        return True
-    # Simplifying a false identity can take minutes. A wrong guess here only leaves it undecided.
-    unknowns = sympy.ordered(expression.free_symbols | expression.atoms(AppliedUndef))
-    point = {
-        x: k + sympy.S.Zero if x.is_integer else sympy.Rational(k, k + 4)
-        for k, x in enumerate(unknowns, 3)
-    }
-    if not expression.has(sympy.Derivative, sympy.Sum, sympy.Integral, sympy.Subs, sympy.Limit):
-        size = abs(expression.xreplace(point).evalf(15))
-        plain = all(set(_assumptions(x)) <= {"real", "integer", "positive"} for x in point)
-        if plain and size.is_Float and size > 1e-9:
-            return False
-    return sympy.cancel(expression.rewrite(sympy.exp)) == 0 or sympy.simplify(expression) == 0
+def _is_total(formula: sympy.Expr, moving: set[sympy.Symbol]) -> bool:
+    """Whether no value of the moving symbols, nor of a sum's index, can meet a pole."""
+    moving = moving.union(*(total.variables for total in formula.atoms(sympy.Sum)))
+    powers = (power for power in formula.atoms(sympy.Pow) if power.base.has(*moving))
+    calls = (call for call in formula.atoms(sympy.Function) if call.has(*moving))
+    return all(
+        base.is_positive or (n.is_integer and (n.is_nonnegative or base.is_nonzero))
+        for base, n in (power.args for power in powers)
+    ) and all(isinstance(call, TOTAL) for call in calls)

@@ -90,7 +90,7 @@ def _search(
 
     holds = disjunction(map(everywhere, product(landmarks, repeat=len(statement.exists))))
     # "No witness" is certain only if each has to be among the landmarks.
-    pinned = {name for function, name in _fixed_points(statement.then) if surveys.get(function)}
+    pinned = {name for function, name in fixed_points(statement.then) if surveys.get(function)}
     if holds is False and rigorous and not pinned.issuperset(statement.exists):
         return None, landmarks
     return holds, landmarks
@@ -104,11 +104,11 @@ def _maps(statement: Statement) -> list[Term]:
     ]
 
 
-def _fixed_points(formula: Term) -> Iterator[tuple[Term, Term]]:
+def fixed_points(formula: Term) -> Iterator[tuple[Term, Term]]:
     """Each function h and term x for which the formula asserts that h(x) = x."""
     if formula.op == "and":
         for part in formula.args:
-            yield from _fixed_points(part)
+            yield from fixed_points(part)
     elif formula.op == "=":
         left, right = formula.args
         if left.op == "call" and left.args[1] == right:

@@ -48,7 +48,7 @@ class Orbits(Evaluation):
 
     def __init__(self) -> None:
         super().__init__()
-        self._landmarks: dict[Any, Landmarks] = {}
+        self._landmarks: dict[Any, Landmarks | None] = {}
 
     def landmarks(self, function: Term, scope: Scope) -> Landmarks | None:
         """Those of the unit behind a function, if theta is rational and b rational or a curve."""
@@ -68,7 +68,8 @@ class Orbits(Evaluation):
                 return None
         if (theta, bias) not in self._landmarks:
             self._landmarks[theta, bias] = _survey(theta, bias)
-        found = self._landmarks[theta, bias]
+        if (found := self._landmarks[theta, bias]) is None:
+            return None
         for z, image in found.images.items():
             self.declare(unit.args[0], {**scope, ARGUMENT: found.points[z]}, found.points[image])
         return found
@@ -131,13 +132,16 @@ def _coefficients(unit: Term) -> tuple[Term, Term]:
     return derivative(Term("function", (line,)))(0), substitute(line, {ARGUMENT: term(0)})
 
 
-def _survey(theta: Fraction, bias: Fraction | str) -> Landmarks:
+def _survey(theta: Fraction, bias: Fraction | str) -> Landmarks | None:
+    """None if two of the points agree in all their digits, so that they would pass for one."""
     digits = ctx.prec // 4
     portrait = scalar.portrait(theta, bias, digits)
     images = {point.z: point.z for point in portrait.fixed_points}
     if portrait.cycle:
         images |= dict(zip(portrait.cycle.points, portrait.cycle.points[::-1]))
+    if len(images) < len(portrait.fixed_points) + 2 * bool(portrait.cycle):
+        return None
     # Their relative error is certified to be smaller than this.
     error = arb(1, arb(10) ** -digits)
-    points = {z: scalar.ball(scalar.exact(z, "z")) * error if z else Fraction(0) for z in images}
+    points = {z: arb(z) * error if z else Fraction(0) for z in images}
     return Landmarks(portrait, points, images)

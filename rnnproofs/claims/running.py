@@ -2,8 +2,10 @@
 
 import traceback
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
 from rnnproofs.claims.claim import Claim, Effort
+from rnnproofs.claims.collecting import USER_MODULE
 from rnnproofs.claims.outcome import Evidence, Outcome, Verdict
 from rnnproofs.support import InputError
 
@@ -38,7 +40,7 @@ def _decide(claim: Claim, lemmas: Sequence[Outcome], effort: Effort) -> Outcome:
             evidence.append(method.examine(effort))
         verdict, reason = _cap(*_weigh(evidence), lemmas)
     except (Exception, SystemExit) as error:
-        verdict, reason = "error", "".join(traceback.format_exception_only(error)).strip()
+        verdict, reason = "error", _described(error)
     return Outcome(
         claim.id,
         verdict,
@@ -54,6 +56,17 @@ def _decide(claim: Claim, lemmas: Sequence[Outcome], effort: Effort) -> Outcome:
         tuple(claim.gaps),
         tuple(lemma.id for lemma in lemmas),
     )
+
+
+def _described(error: BaseException) -> str:
+    """The exception, and the last line of the claim's own file that led to it."""
+    text = "".join(traceback.format_exception_only(error)).strip()
+    places = [
+        f" ({Path(frame.f_code.co_filename).name}, line {line})"
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if frame.f_globals.get("__name__") in (USER_MODULE, "__main__")
+    ]
+    return "".join([text, *places[-1:]])
 
 
 def _weigh(evidence: Sequence[Evidence]) -> tuple[Verdict, str]:

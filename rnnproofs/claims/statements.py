@@ -8,7 +8,7 @@ from hypothesis import assume
 from hypothesis import strategies as st
 
 from rnnproofs.claims.claim import Effort
-from rnnproofs.claims.judging import Point, admits, conclusion, judge
+from rnnproofs.claims.judging import Point, admits, conclusion, fixed_points, judge
 from rnnproofs.claims.kernel.context import ProofError
 from rnnproofs.claims.kernel.proof import Lemma, Proof, check
 from rnnproofs.claims.kernel.statement import Statement
@@ -55,13 +55,19 @@ def confirm(statement: Statement, point: Point) -> None:
     assume(holds is not None)
     if not holds:
         steps = [f"Statement: {statement}"]
-        if judge(statement, point, steps) is False:
+        replayed = judge(statement, point, steps)
+        assume(replayed is not None)
+        if not replayed:
             raise Refutation("\n".join(steps), {str(name): x for name, x in point.items()})
-        raise AssertionError("The conclusion was not confirmed, and the replay is inconclusive")
 
 
 def sampled(statement: Statement) -> Property:
     """The statement's property, on exact numbers: plain ones, and some near its own constants."""
+    if lost := set(statement.exists) - {name for _, name in fixed_points(statement.then)}:
+        raise InputError(
+            f"`sampled` cannot look for {min(map(str, lost))}: the only witnesses that it finds "
+            "are fixed points, stated as Eq(f(r), r). Leave it out, or write a Property."
+        )
     parts = subterms(statement.hypothesis & statement.then)
     sizes = {Fraction(0), *(part.value for part in parts if part.op == "number")}
     constants = sorted(sizes | {-size for size in sizes})

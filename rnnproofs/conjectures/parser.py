@@ -117,6 +117,8 @@ class _Parser:
         token = self.take()
         if token.is_number:
             return _built(token, constant, token.text)
+        if token.text in CURVES and self.next.text == "(":
+            raise self.next.mistake(f"{token.text} is always taken at theta. Write it alone.")
         if token.text in (*VARIABLES, *CURVES):
             return Term(token.text)
         if token.text == "abs":

@@ -19,7 +19,9 @@ from rnnproofs.networks.network import (
     Floats,
     Network,
     Product,
+    check_closed,
 )
+from rnnproofs.support import InputError
 
 
 class Arithmetic(Protocol):
@@ -122,9 +124,17 @@ def simulate(
     """Feed one row of inputs per tick, in float64. Return the outputs and the last state."""
     rows = np.asarray(inputs, dtype=float)
     current = network.initial_state if state is None else np.asarray(state, dtype=float)
+    rows = rows[:, None] if rows.ndim == 1 else rows
+    if len(rows) and rows.shape[-1] != network.inputs:
+        raise InputError(
+            f"The network takes {network.inputs} input(s) per tick, not {rows.shape[-1]}. "
+            "Give a row for each tick."
+        )
+    if current.shape[-1:] != (network.state_size,):
+        raise InputError(f"The state needs {network.state_size} number(s), not {current.size}.")
     arithmetic = Arrays(network.weights)
     outputs = []
-    for row in rows[:, None] if rows.ndim == 1 else rows:
+    for row in rows:
         current, output = tick(network, arithmetic, current, row)
         outputs.append(output)
     return np.array(outputs) if outputs else np.empty((0, network.outputs)), current
@@ -132,4 +142,5 @@ def simulate(
 
 def forecast(closed: Network, steps: int, state: ArrayLike | None = None) -> Floats:
     """The first outputs of a closed network, one row per step, in float64."""
+    check_closed(closed)
     return simulate(closed, np.empty((steps, 0)), state)[0]

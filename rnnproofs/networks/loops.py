@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rnnproofs.networks.network import INPUT, Delay, Network
+from rnnproofs.networks.network import INPUT, Delay, Network, check_closed
 from rnnproofs.networks.sketch import Sketch, needed
 from rnnproofs.support import InputError
 
@@ -79,6 +79,7 @@ def window_diagonal(network: Network, length: int) -> Network:
 
 def compose(closed: Network, times: int) -> Network:
     """One tick for several of a closed network. Its output is theirs, laid end to end."""
+    check_closed(closed)
     sketch = Sketch(0)
     state = {
         delay.target: sketch.add(replace(delay, source=f"{delay.target}@next"), delay.size)

@@ -188,6 +188,12 @@ class Network:
         )
 
 
+def check_closed(network: Network) -> None:
+    """Refuse a network that still needs an input."""
+    if network.inputs:
+        raise InputError("The network still has an input. Close it with carry, window or hold.")
+
+
 def _checked(name: str, values: ArrayLike) -> Floats:
     tensor = np.array(values, dtype=float, order="C")
     if not np.isfinite(tensor).all():
@@ -206,10 +212,12 @@ def _group_sizes(network: Network) -> dict[str, int]:
             if source not in sizes:
                 raise InputError(f"The group {step.target} reads {source} before it is written.")
         found = _result_sizes(step, sizes, network.weights)
-        if len(found) != 1 or min(found) < 1:
+        if min(found, default=0) < 1:
+            raise InputError(f"The group {step.target} needs at least one unit.")
+        if len(found) != 1:
             parts = step.tensors + step.reads if isinstance(step, Affine) else step.reads
             raise InputError(
-                f"The group {step.target} needs one positive size, "
+                f"The group {step.target} needs one size, "
                 f"but {', '.join(parts)} give {sorted(found)}."
             )
         sizes[step.target] = found.pop()

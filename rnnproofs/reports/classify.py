@@ -53,8 +53,8 @@ def describe(result: Classification) -> Document:
             Text(f"This is the case of {result.theorem}: {HYPOTHESES[result.theorem]}."),
             *figures(result),
             Text(
-                f"Values have {result.digits} certified digits, less any trailing zeros. "
-                + REAL_ARITHMETIC
+                f"Values have {result.digits} certified digit{'s' * (result.digits > 1)}, less any "
+                "trailing zeros. " + REAL_ARITHMETIC
             ),
             Section("To repeat this", [Code(command(result))], folded=True),
         ],
@@ -148,4 +148,6 @@ def _basin(basin: scalar.Basin, result: Classification) -> str:
 
 
 def _brief(value: mpf, result: Classification) -> str:
-    return scalar.decimal(value, min(_BRIEF, result.digits))
+    text = scalar.decimal(value, min(_BRIEF, result.digits))
+    # A rate of 1.0 would not shrink a distance, and no root is 1.0: show what else there is.
+    return scalar.decimal(value, result.digits) if text.lstrip("-") == "1.0" else text

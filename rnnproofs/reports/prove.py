@@ -17,12 +17,12 @@ def describe(result: Conjecture) -> Document:
     evidence = {"proved": _proof, "refuted": _refutation, "undecided": _gap}[result.verdict]
     options = ["--given", result.given, "--then", result.then, "--budget", f"{result.budget:g}"]
     command = shlex.join(["rnnproofs", "prove", *options])
+    scope = f". {' '.join(result.notes)}" if result.notes else ""
     return Document(
         "A conjecture about z -> tanh(theta z + b)",
         [
-            Text(f"{result.verdict}: if {result.given}, then {result.then}", strong=True),
+            Text(f"{result.verdict}: if {result.given}, then {result.then}{scope}", strong=True),
             *evidence(result),
-            *map(Text, result.notes),
             Section("To repeat this", [Code(command)], folded=True),
         ],
     )

@@ -113,7 +113,8 @@ def _finding(claim: Outcome, urgent: bool, corrections: Sequence[Outcome] = ()) 
 
 
 def _evidence(piece: Evidence) -> Iterator[Block]:
-    count = "" if piece.examples is None else f", {piece.examples} examples"
+    n = piece.examples
+    count = "" if n is None else f", {n} example{'s' * (n != 1)}"
     heading = f"{piece.kind.capitalize()}{count}: {piece.summary}"
     if piece.steps:
         yield Section(heading, [Code("\n".join(piece.steps))], folded=True)

@@ -8,6 +8,7 @@ from flint import arb
 from rnnproofs.scalar.curves import CURVES, boundary, require_curve
 from rnnproofs.scalar.inputs import Number, exact
 from rnnproofs.scalar.precision import ball, refine, sign
+from rnnproofs.support import InputError
 
 
 @dataclass(frozen=True)
@@ -25,9 +26,14 @@ class Unit:
     def read(cls, theta: Number, b: Number) -> "Unit":
         """Read both parameters exactly and locate them."""
         theta = exact(theta, "theta")
-        if isinstance(b, str) and b.strip() in CURVES:
-            require_curve(b.strip(), theta)
-            return cls(theta, Fraction(0) if abs(theta) == 1 else b.strip(), 0)
+        if isinstance(b, str) and "b" in (name := b.strip().lower()):
+            name = {"-b_l": "b_r", "-b_r": "b_l"}.get(name, name)
+            if name not in CURVES:
+                raise InputError(
+                    f"b must be a number or one of {', '.join(CURVES)}, not {b!r:.60}."
+                )
+            require_curve(name, theta)
+            return cls(theta, Fraction(0) if abs(theta) == 1 else name, 0)
         b = exact(b, "b")
         if abs(theta) < 1:
             return cls(theta, b, 1)

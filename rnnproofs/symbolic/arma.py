@@ -9,6 +9,7 @@ import sympy
 from numpy.typing import ArrayLike
 
 from rnnproofs.networks import Floats, Network, scalar, simulate
+from rnnproofs.support import InputError
 from rnnproofs.symbolic.evaluate import Weights, run
 from rnnproofs.symbolic.loop import readout, substitution
 from rnnproofs.symbolic.notation import epsilon, h, k, t, u, w1, w3, x, y
@@ -61,6 +62,8 @@ def gap_bound(
 
 def gaps_along(network: Network, inputs: ArrayLike) -> Floats:
     """Evaluate `gap_bound` in floats at each tick of the paper's network, run from h = 0."""
+    if network.operations != scalar().operations:
+        raise InputError("The bound is for the paper's network, as networks.scalar builds it.")
     weights = {name: values.item() for name, values in network.weights.items()}
     series = np.asarray(inputs, dtype=float).ravel()
     states = simulate(network.with_weights({"w1": 1, "b_y": 0}), series)[0].ravel()

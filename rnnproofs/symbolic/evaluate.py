@@ -45,6 +45,8 @@ def arithmetic(network: Network, weights: Weights | None = None, tanh: Tanh = sy
     A weight is a symbol unless it is frozen or given; pass `network.weights` to give them all.
     `tanh` stands in for tanh, also inside the logistic function.
     """
+    if not isinstance(weights, Mapping | None):
+        raise InputError('Give weights by name, as in {"w1": 0.5}.')
     tensors = weight_symbols(network)
     frozen = {name: network.weights[name] for name in network.frozen}
     for name, values in {**frozen, **(weights or {})}.items():

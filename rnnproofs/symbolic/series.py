@@ -3,6 +3,7 @@
 import sympy
 
 from rnnproofs.support import InputError
+from rnnproofs.symbolic.evaluate import exact
 
 
 def tanh_coefficients(order: int) -> list[sympy.Rational]:
@@ -29,6 +30,7 @@ def tanh_coefficient(power: int | sympy.Expr) -> sympy.Expr:
 
 def tanh_series(x: sympy.Expr, order: int) -> sympy.Expr:
     """Return the Taylor polynomial of tanh at 0, through x**order."""
+    x = exact(x).item()
     return sympy.Add(*(c * x**power for power, c in enumerate(tanh_coefficients(order))))
 
 

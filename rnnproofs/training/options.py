@@ -52,6 +52,8 @@ def check_options(**options: Any) -> None:
 
 def check_rule(rule: str, options: Mapping[str, Any]) -> None:
     """Refuse an unknown rule, an option that the rule lacks, or a value out of range."""
+    if not isinstance(rule, str):
+        raise InputError("Give inputs and targets together, as Example(inputs, targets).")
     if rule not in OPTIONS:
         raise InputError(f"Unknown rule {rule}. Use one of: {', '.join(OPTIONS)}.")
     for name in options:

@@ -91,7 +91,7 @@ def _select(target: Target) -> list[Claim]:
     nearest = get_close_matches(name.lower()[:100], [claim.id for claim in _shipped()], 5, cutoff=0)
     raise InputError(
         f"No claim has the id {name!r}. The nearest are: {', '.join(nearest)}. "
-        "A file of your own claims must end in .py."
+        "A file of your own claims must end in .py, and is run whole."
     )
 
 

@@ -104,3 +104,9 @@ def test_recomputed_rows_and_retraining():
     assert [case.id for case in cases if case.retraining.loss >= 1e-20] == ["4.5", "4.6"]
     low, high = cases[2].retraining.limits
     assert high - low > 0.001, "exact fits of the same data should disagree on the forecast"
+
+
+def test_the_notes_on_a_slip_of_z40_for_z0():
+    assert CASES["4.2.1"].rounding.explain({"z0": "0.71"}).holds
+    printed = {"theta": "2", "b": "0.1", "solutions": "3", "z0": "-0.86", "limit": "1.03"}
+    assert CASES["4.3.2"].rounding.explain(printed).holds

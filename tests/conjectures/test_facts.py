@@ -23,4 +23,5 @@ def test_the_facts_cite_their_claims():
 def test_the_kernel_rejects_a_false_fact(monkeypatch, lemma, name, falsehood):
     assert getattr(curves, lemma).examine(Effort()).verdict == "proved"
     monkeypatch.setattr(facts, name, falsehood)
-    assert runpy.run_path(curves.__file__)[lemma].examine(Effort()).verdict == "undecided"
+    fresh = runpy.run_path(curves.__file__, run_name=curves.__name__)
+    assert fresh[lemma].examine(Effort()).verdict == "undecided"

@@ -30,7 +30,7 @@ def test_a_damaged_network_is_refused(damage):
         ([Affine("y", (("W", "input"),))], "W has shape"),
         ([Affine("y", (("V", "input"),))], "V is missing"),
         ([Affine("y", ((2, "input"),))], "2 is missing"),
-        ([Affine("y", ((1, "input"),), ("b",))], "one positive size"),
+        ([Affine("y", ((1, "input"),), ("b",))], "one size"),
         ([Product("y", "input", "later")], "before it is written"),
         ([Copy("y", ("input",), (1,))], "does not exist"),
         ([Copy("y", ("input",), (0,))] * 2, "written twice"),

@@ -88,3 +88,18 @@ def test_scaling_puts_the_output_in_the_datas_units():
 def test_an_impossible_loop_names_its_cause(close, cause):
     with pytest.raises(InputError, match=cause):
         close()
+
+
+@pytest.mark.parametrize(
+    ("mistake", "cause"),
+    [
+        (lambda net: networks.forecast(net, 3), "Close it"),
+        (lambda net: networks.compose(net, 2), "Close it"),
+        (lambda net: networks.simulate(net, [1, 2, 3]), "2 input"),
+        (lambda net: networks.forecast(networks.carry(net), 3, [0]), "The state needs 3"),
+        (lambda net: networks.gru(1, 0, 1), "at least one unit"),
+    ],
+)
+def test_a_likely_mistake_is_named(mistake, cause):
+    with pytest.raises(InputError, match=cause):
+        mistake(networks.gru(2, 3, 2))

@@ -44,6 +44,7 @@ def test_an_error_is_reported_and_the_rest_still_run(my_claims):
 def test_problems_come_first_and_steps_on_request(my_claims):
     text = run("verify", my_claims).stdout
     assert text.index("ZeroDivisionError") < text.index("sound")
+    assert "(mine.py, line 4)" in text
     assert "the one step" not in text
     assert "the one step" in run("verify", my_claims, "--verbose").stdout
 

@@ -101,10 +101,13 @@ def check(statement: Statement, script: Callable[[Proof], None], place: str = ""
         steps, lemmas = _accept(statement, script)
     except ProofError as error:
         raise ProofError(f"{place}{error}") from None
-    lines = []
+    lines, defined = [], statement.definitions()
     for lemma in lemmas:
         lines.append(f"Lemma {lemma.name}: {lemma.statement}")
-        lines += [f"    {step}" for step in _accept(lemma.statement, lemma.script)[0]]
+        own, _ = _accept(lemma.statement, lemma.script)
+        unseen = [line for line in lemma.statement.definitions() if line not in defined]
+        defined += unseen
+        lines += [f"    {line}" for line in (*unseen, *own)]
     return [*lines, *steps]
 
 

@@ -116,6 +116,8 @@ def term(value: Value) -> Term:
         return value
     if isinstance(value, bool):
         raise TypeError(f"Got {value} for a term. Write Eq(a, b) and Ne(a, b), not == and !=.")
+    if callable(value):
+        raise TypeError('Got a Python function for a term. Write Function("h", x, tanh(x)).')
     if not isinstance(value, int | Fraction | str):
         raise TypeError(
             f"The {type(value).__name__} {value} is not an exact term. Write a decimal as a "
