@@ -12,11 +12,9 @@ import numpy as np
 
 from rnnproofs.certificates.boxes import is_empty, is_inside
 from rnnproofs.certificates.evidence import insist, pack, unpack
-from rnnproofs.certificates.relaxation import Integers, Relaxation, Relaxed
+from rnnproofs.certificates.relaxation import MAX_ENTRIES, Integers, Relaxation, Relaxed
 from rnnproofs.networks import Floats
 from rnnproofs.support import progress
-
-MAX_ENTRIES = 2**24  # in the rows and the multipliers of a round
 
 
 class Advice(Protocol):
@@ -116,13 +114,9 @@ class Cover:
     def __init__(self, relaxation: Relaxation, radius: float | None) -> None:
         self.radius = np.inf if radius is None else float(radius)
         insist(self.radius > 0, "the region's radius is not positive")
-        size, self.width = relaxation.unknowns, relaxation.width
-        reach = np.full((1, size), self.radius)
-        box = relaxation.enclosing(-reach, reach)
-        if np.isinf(box[..., :size]).any() and size * relaxation.rows <= MAX_ENTRIES:
-            reach[:] = relaxation.radius(box)
-            box = relaxation.enclosing(-reach, reach)
-        self.owed = {0: box[:, 0]}
+        reach = np.full((1, relaxation.unknowns), self.radius)
+        self.owed = {0: relaxation.enclosing(-reach, reach)[:, 0]}
+        self.width = relaxation.width
 
     def accept(self, outcome: Outcome) -> None:
         """Replace the boxes that a round takes over by the halves that it leaves."""

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from rnnproofs.certificates.balls import Balls, Bounds
-from rnnproofs.certificates.boxes import inside_any, is_inside
+from rnnproofs.certificates.boxes import inside_any, is_empty, is_inside
 from rnnproofs.certificates.contraction import is_contraction
 from rnnproofs.certificates.cover import Cover, replayed
 from rnnproofs.certificates.enclosures import enclose
@@ -69,13 +69,15 @@ def conclude(closed: Network, relaxation: Relaxation, cover: Cover, evidence: An
     exclusive = np.multiply.outer([-np.inf, np.inf], np.ones(states.shape))
     exclusive[..., equations.positions] = roots.exclusive
     insist(is_inside(np.stack(states.bounds()), exclusive), "a fixed point is not proved isolated")
-    lower, upper = relaxation.sweep(relaxation.enclosing(*undecided))[1][equations.output]
+    regions, groups = relaxation.sweep(relaxation.enclosing(*undecided))
+    lower, upper = groups[equations.output][:, ~is_empty(regions)]
+    everywhere = cover.radius == np.inf or relaxation.radius() <= cover.radius
     reach = np.full(closed.state_size, cover.radius)
     return FixedPoints(
         *states.bounds(),
         *enclose(closed, states)[1].bounds(),
         exclusive,
         tuple(zip(lower, upper)),
-        None if cover.radius == np.inf else (-reach, reach),
+        None if everywhere else (-reach, reach),
         contraction,
     )

@@ -22,6 +22,7 @@ from rnnproofs.networks.sketch import needed
 
 Integers = NDArray[np.int64]
 STEEPEST = 1e30
+MAX_ENTRIES = 2**24  # in the rows and the multipliers of the boxes that are relaxed together
 FORMS: dict[type, int] = {Activation: 3, Product: 5}  # how many bands bound each
 
 
@@ -126,12 +127,15 @@ class Relaxation(Boxes):
         return boxes
 
     @np.errstate(all="ignore")
-    def radius(self, box: Floats) -> float:
-        """A bound on the unknowns of the solutions in one box, where a linear loop gives none.
+    def radius(self) -> float:
+        """A bound on the unknowns of every solution, which also sees through a linear loop.
 
         The rows say A x + e = 0. If |I - C A| < 1/2 for some C, then |x| <= 2 |C e|.
         """
-        relaxed, size = self.relax(box), self.unknowns
+        size, reach = self.unknowns, np.full((1, self.unknowns), np.inf)
+        if size * self.rows > MAX_ENTRIES:
+            return np.inf
+        relaxed = self.relax(self.enclosing(-reach, reach))
         rows = relaxed.rows[0].mT[self._own_rows]
         solved = near_inverse(rows.mid[:, :size]) @ rows
         slack = self.balls.exact((np.eye(size) - solved[:, :size]).magnitude).sum().upper.max()

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rnnproofs.certificates import FloatBalls
-from rnnproofs.certificates.cover import MAX_ENTRIES, Outcome, Round, carry_out
+from rnnproofs.certificates.cover import Outcome, Round, carry_out
 from rnnproofs.certificates.equations import Equations
-from rnnproofs.certificates.relaxation import Relaxation
+from rnnproofs.certificates.relaxation import MAX_ENTRIES, Relaxation
 from rnnproofs.certificates.roots import Roots
 from rnnproofs.dynamics.branching import Proposal, padded
 from rnnproofs.dynamics.newton import RootList, newton

@@ -77,8 +77,10 @@ class FixedPointSearch:
         with self._interruptible():
             unbounded = self._proof.radius is None and not np.isfinite(self._range).all()
             if unbounded and self._proof.waiting():
-                largest = np.ceil(np.abs(self._known.roots.centres).max(initial=1))
-                self._proof = Completion(self._relaxation, self._known, float(REGION * largest))
+                radius = 2 * self._relaxation.radius()
+                if radius == np.inf:
+                    radius = REGION * np.abs(self._known.roots.centres).max(initial=1)
+                self._proof = Completion(self._relaxation, self._known, float(np.ceil(radius)))
             self._proof.advance(deadline, executor)
 
     def evidence(self) -> dict[str, Any]:

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from rnnproofs.certificates import FloatBalls, Rejected
-from rnnproofs.certificates.cover import Cover, Round
+from rnnproofs.certificates.cover import Round
 from rnnproofs.certificates.equations import equations_of
 from rnnproofs.certificates.evidence import pack, unpack
 from rnnproofs.certificates.fixed_points import check_fixed_points
@@ -151,7 +151,7 @@ def test_an_empty_region(radius):
 
 def test_a_list_within_a_region_or_beside_an_undecided_box_is_not_complete():
     roots = unpack(genuine()["roots"], "<f8", (3, 7, 4))
-    assert not check_fixed_points(TANGLED, genuine() | {"radius": 1}, FloatBalls).complete
+    assert not check_fixed_points(TANGLED, genuine() | {"radius": 0.5}, FloatBalls).complete
     assert not check_fixed_points(TANGLED, listing(roots), FloatBalls).complete
 
 
@@ -192,5 +192,13 @@ def leaky(keep, function):
     [(0.99, "tanh", 300), (1.5, "logistic", 1.4), (1, "logistic", np.inf), (0.5, "relu", np.inf)],
 )
 def test_a_linear_loop_is_bounded_only_if_it_can_be_solved(balls, keep, function, farthest):
-    lower, upper = Cover(Relaxation(equations_of(leaky(keep, function)), balls), None).owed[0]
-    assert farthest <= -lower[0] <= 10 * farthest and lower[0] < upper[0]
+    radius = Relaxation(equations_of(leaky(keep, function)), balls).radius()
+    assert farthest <= radius <= 10 * farthest
+
+
+def test_a_linear_loop_is_complete_only_in_a_region_that_holds_its_bound():
+    closed = leaky(0.99, "tanh")
+    evidence = searched(closed).evidence()
+    found = check_fixed_points(closed, evidence, FloatBalls)
+    assert found.complete and np.allclose(found.lower.ravel(), [-300, 0, 300])
+    assert not check_fixed_points(closed, evidence | {"radius": 200}, FloatBalls).complete

@@ -35,6 +35,7 @@ def cell(kind, units, seed):
     return network.with_weights({"U": recurrent, "b": bias})
 
 
+@np.errstate(all="ignore")
 def multistart(closed, starts=12):
     """The fixed points that SciPy finds, with repeats."""
     floats, size = Arrays(closed.weights), closed.state_size
