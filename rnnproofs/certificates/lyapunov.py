@@ -4,6 +4,7 @@ Nothing rests on these being right: a poor one can only leave a point undecided.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rnnproofs.networks import Floats
 
@@ -50,5 +51,5 @@ def inverse(matrices: Floats) -> Floats:
         return _finite(np.linalg.pinv(_finite(matrices)))
 
 
-def _finite(values: Floats) -> Floats:
+def _finite(values: NDArray[np.floating]) -> Floats:
     return np.where(np.abs(values) < 1e100, values, 0)
