@@ -126,7 +126,7 @@ class Cover:
         insist(is_inside(boxes, outcome.boxes[:, taken]), "a step leaves out part of its box")
         numbers = outcome.numbers.tolist()
         insist(self.owed.keys().isdisjoint(numbers), "two boxes of the proof have the same number")
-        self.owed.update(zip(numbers, map(np.copy, outcome.halves.swapaxes(0, 1))))
+        self.owed.update(zip(numbers, map(np.ndarray.copy, outcome.halves.swapaxes(0, 1))))
         for number in set(outcome.takes[taken].tolist()):
             del self.owed[number]
 

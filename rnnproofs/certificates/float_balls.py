@@ -23,6 +23,11 @@ TINY = 1e-150
 quietly = np.errstate(all="ignore")
 
 
+def keep_memory() -> None:
+    """Make the C allocator reuse large arrays' memory, as it does after freeing a larger one."""
+    np.empty(4_000_000)
+
+
 class FloatBalls(Balls):
     """The fast balls. A NaN or infinity in `mid` or `radius` stands for any real."""
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from rnnproofs.certificates.balls import Balls
+from rnnproofs.certificates.float_balls import keep_memory
 from rnnproofs.certificates.form_arithmetic import Forms
 from rnnproofs.certificates.forms import Form
 from rnnproofs.networks import Arrays, Floats, Network, tick
@@ -33,9 +34,7 @@ class Loop:
     @cached_property
     def forms(self) -> Forms:
         """The network's arithmetic on affine forms."""
-        # Freeing one large block makes the C allocator keep its memory, and not map fresh pages
-        # for every array of generators.
-        np.empty(4_000_000)
+        keep_memory()
         return Forms(self.network, self.balls)
 
     @property

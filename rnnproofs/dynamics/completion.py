@@ -1,8 +1,8 @@
 """The growing proof that no solution is missing, made alone or by an executor's workers."""
 
-from concurrent.futures import BrokenExecutor, Executor
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from itertools import count
-from time import monotonic, sleep
+from time import monotonic
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from rnnproofs.dynamics.newton import RootList
 from rnnproofs.support import notice, progress
 
 SPELL = 0.5  # the most seconds that one task works
-MAX_TASKS = 16
+LOADERS = 16  # tasks that make the workers load the solver
 TASK_BOXES = 64
 MAX_EVIDENCE = 300 * 2**20  # bytes
 MAX_OWED = 2**24  # numbers in all the boxes that wait
@@ -30,7 +30,8 @@ class Completion:
         self._accepted = self.bytes = self._given_up = 0
         self.outgrown = False  # whether the proof has met a limit of size
         self._closed: set[int] = set()  # boxes that are settled or stuck
-        self._running: dict[Any, list[int]] = {}
+        self._running: dict[Future[Any], list[int]] = {}
+        self._workers: set[Any] = set()  # an executor does not say how many it has
         self._firsts = count(2**32, 2**32)  # each task has numbers of its own for its boxes
 
     def waiting(self) -> list[int]:
@@ -53,7 +54,7 @@ class Completion:
         if not round_size(self.relaxation):
             self.outgrown = True
             return
-        loading = [executor.submit(load_solver) for _ in range(MAX_TASKS)] if executor else []
+        loading = [executor.submit(load_solver) for _ in range(LOADERS)] if executor else []
         load_solver()
         start = monotonic()
         try:
@@ -65,7 +66,9 @@ class Completion:
                     spell = min(seconds - spent, SPELL, 0.02 + spent / 20)
                     ready = len(waiting) >= 2 * TASK_BOXES and any(f.done() for f in loading)
                     if executor and (ready or self._running):
-                        tasks = min(MAX_TASKS - len(self._running), -(-len(waiting) // TASK_BOXES))
+                        # Two tasks a worker keep it busy. More would only make the rounds smaller.
+                        free = 2 * max(2, len(self._workers)) - len(self._running)
+                        tasks = min(free, -(-len(waiting) // TASK_BOXES))
                         for numbers in (waiting[k::tasks] for k in range(tasks)):
                             future = executor.submit(explore, *self._task(numbers, spell))
                             self._running[future] = numbers
@@ -91,11 +94,9 @@ class Completion:
         return self.known.equations, self.known.roots, boxes, first, self._given_up, seconds
 
     def _collect(self, deadline: float) -> None:
-        # Polling suits every kind of future, where each library has a `wait` of its own.
-        while not any(future.done() for future in self._running) and monotonic() < deadline:
-            sleep(0.005)
-        for future in [future for future in self._running if future.done()]:
-            self._accept(future.result())
+        for future in wait(self._running, deadline - monotonic(), FIRST_COMPLETED).done:
+            self._accept(exploration := future.result())
+            self._workers.add(exploration.worker)
             del self._running[future]
 
     def _accept(self, exploration: Any) -> None:

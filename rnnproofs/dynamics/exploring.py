@@ -1,13 +1,16 @@
 """A spell of branch and bound on some of the boxes: the task that a proof's workers share."""
 
+from os import getpid
+from platform import node
+from threading import get_ident
 from time import monotonic
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from rnnproofs.certificates import FloatBalls
 from rnnproofs.certificates.cover import Outcome, Round, carry_out
 from rnnproofs.certificates.equations import Equations
+from rnnproofs.certificates.float_balls import FloatBalls, keep_memory
 from rnnproofs.certificates.relaxation import MAX_ENTRIES, Relaxation
 from rnnproofs.certificates.roots import Roots
 from rnnproofs.dynamics.branching import Proposal, padded
@@ -20,11 +23,12 @@ SUSPECT = 0.1  # a box this narrow probably holds a solution
 
 
 class Exploration(NamedTuple):
-    """Encoded rounds with their outcomes, new solutions, and the boxes that were given up."""
+    """Encoded rounds with their outcomes, new solutions, the boxes given up, and who worked."""
 
     rounds: list[tuple[dict[str, Any], Outcome]]
     roots: Roots
     stuck: list[int]
+    worker: tuple[str, int, int]
 
 
 def round_size(relaxation: Relaxation) -> int:
@@ -52,6 +56,7 @@ def explore(
     `lost` is the number of boxes that were given up before.
     """
     deadline = monotonic() + seconds
+    keep_memory()
     relaxation, known = Relaxation(equations, FloatBalls), RootList(equations, roots)
     size = relaxation.unknowns
     batch = round_size(relaxation)
@@ -75,7 +80,8 @@ def explore(
         first += 2 * len(numbers)
         if monotonic() > deadline:
             break
-    return Exploration(rounds, known.roots.select(slice(len(roots.centres), None)), given_up)
+    new = known.roots.select(slice(len(roots.centres), None))
+    return Exploration(rounds, new, given_up, (node(), getpid(), get_ident()))
 
 
 def _unsettled(known: RootList, boxes: Floats, stuck: np.ndarray) -> np.ndarray:
