@@ -9,7 +9,6 @@ from argparse import ArgumentParser
 from contextlib import contextmanager
 from time import perf_counter
 
-import rnnproofs
 from rnnproofs.workflows.problem import pose
 from rnnproofs.workflows.solving import solve
 from rnnproofs.workflows.workers import workers
@@ -54,8 +53,7 @@ def rows(name, dask):
         runs["2 running, Dask"] = on_running_workers(network, cluster())
     for label, (analysis, elapsed) in runs.items():
         found = len(analysis.fixed_points), analysis.complete
-        accepted = rnnproofs.recheck(analysis.certificate).accepted if label == "2 new" else ""
-        yield [name, label, *found, accepted, elapsed, runs["none"][1] / elapsed]
+        yield [name, label, *found, elapsed, runs["none"][1] / elapsed]
 
 
 def main():
@@ -64,7 +62,7 @@ def main():
     parser.add_argument("--dask", action="store_true", help="use a local Dask cluster too")
     options = parser.parse_args()
     warm_up()
-    header = ["Network", "Workers", "Points", "Complete", "Rechecked", "Proof, s", "Speed-up"]
+    header = ["Network", "Workers", "Points", "Complete", "Proof, s", "Speed-up"]
     print_table(header, [row for name in options.networks for row in rows(name, options.dask)])
 
 
