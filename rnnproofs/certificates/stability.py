@@ -45,7 +45,7 @@ def check_stability(loop: Loop, lower: Floats, upper: Floats) -> list[Stability]
 
 
 def unstable_directions(matrices: Balls) -> NDArray[np.int_]:
-    """How many eigenvalues lie outside the unit circle, for each ball of matrices. -1 is unknown."""
+    """For each ball of matrices, how many eigenvalues are outside the unit circle, or -1."""
     forms = lyapunov_matrices(matrices.mid)
     form = matrices.exact(forms)
     fall = form - matrices.mT @ (form @ matrices)
