@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from rnnproofs.reports.findings import counted, fate_sentence, joined
+from rnnproofs.reports.findings import counted, digits_for, fate_sentence, joined
 from rnnproofs.results.analyze import Analysis, Movement
 
 _AGAINST_FLATNESS = (
@@ -88,9 +88,9 @@ def _against_data(analysis: Analysis) -> list[tuple[str, bool]]:
         outside = bool(values[:, k].min() < low or values[:, k].max() > high)
         name = f" of {model.columns[k]}" if len(model.columns) > 1 else ""
         where = "outside" if outside else "inside"
-        lines.append(
-            (f"The limit{name} lies {where} the data's range, {low:g} to {high:g}.", outside)
-        )
+        digits = digits_for(high, analysis.setting.tolerance[k])
+        span = f"{low:.{digits}g} to {high:.{digits}g}"
+        lines.append((f"The limit{name} lies {where} the data's range, {span}.", outside))
     return lines
 
 

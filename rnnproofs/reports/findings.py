@@ -26,6 +26,8 @@ def enclosure(lower: float, upper: float, resolution: float = 1e-3) -> str:
     for digits in range(digits_for(upper, resolution), 1, -1):
         if (text := f"{lower:.{digits}g}") == f"{upper:.{digits}g}":
             return text
+    if max(-lower, upper) < 1e-3 * resolution:
+        return "about 0"
     return f"[{', '.join(_rounded(lower, upper))}]"
 
 

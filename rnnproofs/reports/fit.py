@@ -62,9 +62,10 @@ def _row(values: Floats, fit: Fit) -> str:
 
 def _theory(unit: OneUnit, fit: Fit) -> list[str]:
     cycle = " and a 2-cycle" * (fit.fate.kind == "cycle")
+    digits = digits_for(1, abs(abs(unit.theta) - 1) or 1)
     lines = [
         f"Fed its own output, the unit follows z -> tanh(theta z + b), with theta = "
-        f"{unit.theta:.6g} and b = {unit.b:.6g}. This is the case of {unit.theorem} "
+        f"{unit.theta:.{digits}g} and b = {unit.b:.6g}. This is the case of {unit.theorem} "
         f"({HYPOTHESES[unit.theorem]}): the map has {COUNTS[unit.solutions]}{cycle}."
     ]
     if unit.other_limit is not None and unit.boundary is not None:
@@ -78,8 +79,9 @@ def _theory(unit: OneUnit, fit: Fit) -> list[str]:
         closeness = f"That form is meaningless here, because abs(w3) = {abs(arma.ma):.6g} >= 1."
     else:
         closeness = f"On this data the two differ by up to {arma.gap:.3g} (bound {arma.bound:.3g})."
-    terms = f"{arma.constant:.6g} + {arma.ar:.6g} x(t) + e(t+1) + {arma.ma:.6g} e(t)"
-    form = terms.replace("+ -", "- ")
+    digits = digits_for(np.nanmax(abs(fit.series.values)), fit.analysis.setting.tolerance[0])
+    terms = f"{arma.constant:.{digits}g} + {arma.ar:.{digits}g} x(t) + e(t+1)"
+    form = f"{terms} + {arma.ma:.6g} e(t)".replace("+ -", "- ")
     return [*lines, f"Without its tanh it is the ARMA(1,1) model x(t+1) = {form}. {closeness}"]
 
 
@@ -121,7 +123,12 @@ def _ending(low: Floats, high: Floats, fit: Fit) -> str:
 def _quality(fit: Fit) -> list[Block]:
     holdout, names = fit.holdout, fit.series.columns
     if holdout is None:
-        return [Text("Not tested: no rows were held out, so the error may flatter the model.")]
+        return [
+            Text(
+                "Not tested: no rows were held out, so the error may flatter the model. By default "
+                "a test needs 20 rows, with values in the last fifth and changes before it."
+            )
+        ]
     header = ["steps ahead", "model", "last value", f"autoregression, order {holdout.order}"]
     tests = [holdout.one_step, holdout.multi_step][: 1 + (holdout.multi_step.steps > 1)]
     rows = [
@@ -136,10 +143,15 @@ def _quality(fit: Fit) -> list[Block]:
         _verdict(holdout.one_step, column, fit) + f" for {name}" * (len(names) > 1)
         for column, name in enumerate(names)
     ]
+    far = holdout.multi_step
+    worse = far.steps > 1 and not (far.model <= (1 + TIE) * far.last_value).all()
+    warning = f" Over {far.steps} steps it loses to repeating the last value." * worse
+    missing = np.isnan(fit.series.values[-holdout.rows :]).any(axis=1).sum()
     return [
         Text(
-            f"One step ahead it {'; it '.join(verdicts)}. Root mean squared errors on the last "
-            f"{counted(holdout.rows, 'row')}, which were held out:"
+            f"One step ahead it {'; it '.join(verdicts)}.{warning} Root mean squared errors on the "
+            f"last {counted(holdout.rows, 'row')}{f' ({missing} missing)' * bool(missing)}, which "
+            "were held out:"
         ),
         Table(header, rows),
     ]

@@ -16,8 +16,14 @@ def check_writable(path: str | Path, *inputs: object) -> None:
     if not os.access(target.parent, os.W_OK):
         raise InputError(f"Cannot write {path}: the folder is read-only. Choose another.")
     for other in inputs:
-        if isinstance(other, str | Path) and Path(other).resolve() == target.resolve():
+        if isinstance(other, str | Path) and _is_same(other, target):
             raise InputError(f"Writing {path} would overwrite another file of this run. Rename it.")
+
+
+def _is_same(other: str | Path, target: Path) -> bool:
+    if other == "-" and target.exists():
+        return os.path.samestat(os.fstat(0), target.stat())
+    return Path(other).resolve() == target.resolve()
 
 
 def write_atomically(path: str | Path, content: str | bytes) -> None:

@@ -78,6 +78,11 @@ def as_rows(values: ArrayLike, what: str) -> Floats:
 
 def join(network: Network, examples: Examples, continuous: bool = False) -> Stream:
     """Check that the examples suit the network, and lay them end to end."""
+    if not isinstance(network, Network):
+        raise InputError(
+            f"Give a Network, not a {type(network).__name__}: the result of a builder, of "
+            "`wiring.build`, or a training's `.network`."
+        )
     listed = list(examples) if isinstance(examples, Iterable) else [examples]
     if not listed or not all(isinstance(example, Example) for example in listed):
         raise InputError("Give an Example(inputs, targets), or a list of one or more.")

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from math import inf
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -44,12 +45,19 @@ def fit(
     and `budget` the seconds that the proof may take. `out` saves the model as JSON and `forecast`
     the forecast as CSV. After Ctrl-C the result has the best weights so far, and is `interrupted`.
     """
+    for option, path, suffix in (("out", out, ".json"), ("forecast", forecast, ".csv")):
+        if path is not None and not str(path).lower().endswith(suffix):
+            raise InputError(f"--{option} takes a file name that ends in {suffix}, not {path}.")
     files = [path for path in (out, forecast) if path is not None]
     for number, path in enumerate(files):
         check_writable(path, series, *files[:number])
     check_report(report, series, *files)
-    if not 0 <= budget < inf or not (tolerance is None or 0 < tolerance < inf):
-        raise InputError("--budget is a number of seconds from 0, and --tolerance one above 0.")
+    if not (isinstance(budget, Real) and 0 <= budget < inf):
+        raise InputError(f"--budget is a number of seconds from 0, not {budget!r}.")
+    if not (tolerance is None or isinstance(tolerance, Real) and 0 < tolerance < inf):
+        raise InputError(
+            f"--tolerance is a number above 0, in the data's units, not {tolerance!r}."
+        )
     data = read_series(series, column, decimal=decimal)
 
     from rnnproofs.training.forecasting import Settings, fit_series, seasonal_period

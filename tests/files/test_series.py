@@ -62,6 +62,14 @@ def table(times, header="when,x", values=CLEAN):
         "Report\n2024-05-05\ndate,x\n2020-01,1.5\n2020-02,7.25\n2020-03,3\n2020-04,4.5",
         "season,x\n2001/02,4.5\n2000/01,3\n1999/00,7.25\n1998/99,1.5",
         "T\n1.5\n7.25\n3\n4.5",
+        "Month,2020\nJan,1.5\nFeb,7.25\nMar,3\nApr,4.5",
+        ",2020\nJan,1.5\nFeb,7.25\nMar,3\nApr,4.5",
+        "Sales\n(000)\n1.5\n7.25\n3\n4.5",
+        "Year,Sales\n,$000\n2001,1.5\n2002,7.25\n2003,3\n2004,4.5",
+        "Year,Week,x\n2020,52,1.5\n2021,53,7.25\n2021,1,3\n2021,2,4.5",
+        "Year,Month,x\n2020,Nov,1.5\n2020,Dec,7.25\n2020,Jan,3\n2020,Feb,4.5",
+        "Week,x\nWeek 4,4.5\nWeek 3,3\nWeek 2,7.25\nWeek 1,1.5",
+        "Year,x\nFY2013,4.5\nFY2012,3\nFY2011,7.25\nFY2010,1.5",
     ],
 )
 def test_spellings_of_one_series(text):
@@ -82,6 +90,13 @@ def test_spellings_of_one_series(text):
         [f"2020/01/0{day} 09:00:00 EST" for day in range(1, 5)],
         ["1999Q3", "1999Q4", "2000Q1", "2000Q2"],
         ["Q3 1999", "Q4 1999", "Q1 2000", "Q2 2000"],
+        ["3Q99", "4Q99", "1Q00", "2Q00"],
+        ["H1 2010", "H2 2010", "H1 2011", "H2 2011"],
+        ["11/19", "12/19", "01/20", "02/20"],
+        ["12/30", "12/31", "01/01", "01/02"],
+        ["30-Dec", "31-Dec", "1-Jan", "2-Jan"],
+        ["19-Nov", "19-Dec", "20-Jan", "20-Feb"],
+        ["30. 12. 2019", "31. 12. 2019", "01. 01. 2020", "02. 01. 2020"],
         ["199911", "199912", "200001", "200002"],
         ["19991230", "19991231", "20000101", "20000102"],
         ["11.1999", "12.1999", "01.2000", "02.2000"],
@@ -140,6 +155,11 @@ def test_numbers(text, expected):
         ("x\n900\n1.2k\n800", ["line 3", '"1.2k"']),
         ('t,x\n1,"1,234"\n2,"2,345"', ["line 2", "--decimal"]),
         ("t;x\n1;1.234\n2;987", ["line 2", "--decimal"]),
+        ("t;x\n1;1.123 €\n2;1.183 €", ["line 2", "--decimal"]),
+        ("Datum;x\n01.01.2020;1.123\n01.02.2020;1.183", ["line 2", "--decimal"]),
+        ("t;x\n1;896\n2;1,056\n3;968", ["line 3", "--decimal"]),
+        ("t,x,note\n1,896\n2,1,056\n3,968", ["line 3", '"1,056"']),
+        ("t,x\n2019-10,1\n2019-11,3\n2019-12,2\n2019,6\n2020-01,4", ["line 5", "no time"]),
         ("12,5\n17,2\n11,9\n14,1", ['"12,5"', "--decimal"]),
         ("t,x\n1,987\n2,1,234\n3,800", ["line 3", "quotation marks"]),
         ('t,x,note\n1,1,"open\n2,2,\n3,3,', ["line 2", "quotation mark"]),
@@ -189,6 +209,8 @@ def test_an_empty_row_is_a_missing_step_where_no_time_says_otherwise():
 def test_notes_report_uneven_steps_and_suspect_values():
     assert "line 4" in read(table([2001, 2002, 2005, 2006], "year,x")).notes[0]
     assert "-999" in read("1\n-999\n3").notes[0]
+    assert "sum" in read("1\n5\n3\n2\n\n11").notes[0]
+    assert "header" in read("0\n40\n41\n39\n42").notes[0]
     assert "footer" in read("1\n5\n3\nthe end").notes[0]
 
 
@@ -213,6 +235,9 @@ def test_data_in_memory():
         pd.Series(exact, days - days[0])[::-1],
         pd.Series(exact, range(2001, 2006))[::-1],
         pd.Series(exact, pd.period_range("2020Q1", periods=5, freq="Q"))[::-1],
+        pd.Series(
+            exact, pd.MultiIndex.from_product([[2020], range(1, 6)], names=["year", "month"])
+        )[::-1],
         pd.DataFrame({"when": days, "x": exact})[::-1],
     ]:
         np.testing.assert_array_equal(read_series(data).values[:, 0], exact)
@@ -220,6 +245,18 @@ def test_data_in_memory():
     for bad in [[], 3.0, None, [[1], [1, 2]], np.zeros((2, 2, 2)), [1, np.inf], [1j, 2j]]:
         with pytest.raises(InputError):
             read_series(bad)
+
+
+def test_two_years_of_months_with_short_years_keep_their_order():
+    months = [f"{month:02}/{year}" for year in (19, 20) for month in range(1, 13)]
+    series = read(table(months, values=np.arange(24) ** 2))
+    assert (series.values[:, 0].tolist(), series.notes) == ((np.arange(24) ** 2).tolist(), ())
+
+
+def test_series_stacked_in_an_index_are_refused():
+    index = pd.MultiIndex.from_product([["a", "b"], pd.date_range("2020", periods=3)])
+    with pytest.raises(InputError, match="several series"):
+        read_series(pd.Series([1.0, 5, 2, 8, 3, 4], index))
 
 
 def test_a_real_file_named_example_comes_first(tmp_path, monkeypatch):

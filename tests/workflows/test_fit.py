@@ -1,5 +1,7 @@
 import csv
 import json
+import subprocess
+import sys
 from contextlib import nullcontext
 
 import numpy as np
@@ -141,9 +143,9 @@ def test_files_keep_names_as_text(tmp_path):
 @pytest.mark.parametrize(
     ("options", "said"),
     [
-        (["--out", "s.csv"], "overwrite"),
+        (["--out", "other.csv"], ".json"),
         (["--forecast", "./s.csv"], "overwrite"),
-        (["--out", "a", "--forecast", "a"], "overwrite"),
+        (["--forecast", "12"], ".csv"),
         (["--out", "absent/m.json"], "does not exist"),
         (["--report", "r.txt"], ".html"),
         (["--network", "tcn"], "elman"),
@@ -182,8 +184,26 @@ def test_ctrl_c_keeps_the_best_weights(tmp_path, monkeypatch, network, steps):
 
     monkeypatch.setattr(trainer, "progress", lambda label, total: nullcontext(show))
     series = "\n".join(map(str, two_sines(100) + noisy(100) / 100))
-    done = run("fit", "-", "--network", network, "--out", tmp_path / "m", "--json", input=series)
+    done = run(
+        "fit", "-", "--network", network, "--out", tmp_path / "m.json", "--json", input=series
+    )
     data = json.loads(done.stdout)
     assert done.exit_code == 130 and data["interrupted"]
     assert data["loss"] < 80 * two_sines(80).var()
-    assert json.loads((tmp_path / "m").read_text())["format"] == 1
+    assert json.loads((tmp_path / "m.json").read_text())["format"] == 1
+
+
+def test_a_file_on_standard_input_is_not_overwritten(tmp_path):
+    data = tmp_path / "s.csv"
+    data.write_text("1\n5\n2\n4\n3\n")
+    with data.open() as stream:
+        command = [sys.executable, "-m", "rnnproofs", "fit", "-", "--forecast", data]
+        assert subprocess.run(command, stdin=stream, capture_output=True).returncode == 2
+    assert data.read_text() == "1\n5\n2\n4\n3\n"
+
+
+def test_narx_keeps_a_clean_season():
+    week = np.array([5.0, 5, 5, 5, 5, 1, 1])
+    series = np.tile(week, 20) + np.random.default_rng(1).normal(0, 0.01, 140)
+    forecast = rnnproofs.fit(series, network="narx", horizon=35, budget=0).forecast
+    assert abs(forecast[:, 0] - np.tile(week, 5)).max() < 0.5

@@ -15,11 +15,11 @@ MISSING = frozenset(
 )
 LONGEST_VALUE = 400
 
-_MONEY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽]|USD|EUR|GBP|CHF)"
+MONEY = r"(?:[A-Z]{0,2}[$€£¥₹₩₽]|USD|EUR|GBP|CHF)"
 _NUMBER = re.compile(
-    rf"(?P<before>[-+(]?) ?(?P<money>{_MONEY})? ?(?P<sign>[-+(]?)"
+    rf"(?P<before>[-+(]?) ?(?P<money>{MONEY})? ?(?P<sign>[-+(]?)"
     r"(?P<digits>[.,]?\d(?:[\d.,' ]*[\d.,])?)(?:[eEdD](?P<exponent>[-+]?\d+))?"
-    rf"(?P<after>[-)]?) ?(?P<unit>%|{_MONEY}|(?!rows?|lines|items|obs)°?[^\W\d_]{{1,5}}"
+    rf"(?P<after>[-)]?) ?(?P<unit>%|{MONEY}|(?!rows?|lines|items|obs)°?[^\W\d_]{{1,5}}"
     r"(?:/[^\W\d_]{1,3}[23]?)?)?"
     r"(?P<last>\)?)(?: +#.*)?"
 )
@@ -40,9 +40,11 @@ _DAY = r"\d{1,4}(?:st|nd|rd|th)?"
 CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m)?"
 _DATE = re.compile(
     r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},? )?"
-    r"(?:\d{1,4}[-/]\d{1,4}(?:[-/]\d{1,4})?|\d{1,4}\.\d{1,2}\.\d{1,4}"
+    r"(?:\d{1,4}[-/]\d{1,4}(?:[-/]\d{1,4})?|\d{1,4}\. ?\d{1,2}\. ?\d{1,4}"
+    rf"|{_DAY}(?:(?:[-/]|\. ?){_MONTH}| (?:{'|'.join(month[:3] for month in MONTHS)}))"
     rf"|(?:{_DAY}\.?[-/ ]?)?{_MONTH}(?:[-/, ']{{0,2}}{_DAY}){{1,2}}|\d{{4}}[-/ ]?{_MONTH}"
-    r"|\d{4}[-/ :]?[qmw]\d{1,2}|q[1-4][-/ ]?\d{4}|\d{4}年\d{1,2}月(?:\d{1,2}日)?)"
+    r"|\d{4}[-/ :]?[qmw]\d{1,2}|(?:q[1-4]|[1-4]q|h[12])[-/ ']?(?:\d\d){1,2}"
+    r"|\d{4}年\d{1,2}月(?:\d{1,2}日)?)"
     rf"(?:(?:t|,? +){CLOCK} ?{ZONE})?"
     rf"|{CLOCK}|\d{{8}}[t ][\d:]{{4,8}}z?",
     re.IGNORECASE,

@@ -1,11 +1,12 @@
 """A column of dates as days, in whichever spelling it has."""
 
 import re
+from string import digits
 from typing import Any
 
 import numpy as np
 
-from rnnproofs.files.series.cells import CLOCK, MONTHS, ZONE, month_of, plain
+from rnnproofs.files.series.cells import CLOCK, MONTHS, ZONE, month_of, plain, runs_one_way
 from rnnproofs.files.series.table import TEXT, Cells
 from rnnproofs.networks import Floats
 
@@ -15,12 +16,13 @@ _ORDERS = [
     [*_NAMED, "%Y%m%d", "%d %m %Y", "%d %m %y", "%d %b %y", "%b %d %y", "%b %y", "%d %m"],
     [*_NAMED, "%m %d %Y", "%m %d %y", "%b %d", "%d %b", "%m %d", "%m %y"],
     ["%y %m %d", "%y %b", "%y %m"],
+    ["%m %y"],
 ]
 _CLOCKS = ["", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p", " %H%M%S"]
 _CLOCK = re.compile(rf"(?:^|[t, ]+)({CLOCK}|(?<=\d{{8}}[t ])\d+) ?{ZONE}$")
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*")
-_PERIOD = re.compile(r"(\d{4})[-/ :]?([qmw])(\d\d?)|(q)(\d)[-/ ]?(\d{4})", re.IGNORECASE)
-_PER_YEAR = {"q": 4, "m": 12, "w": 52.18}
+_PERIOD = re.compile(r"(\d{4})[-/ :]?([qmw]\d\d?)|([qh]\d|\dq)[-/ ']?(\d{4}|\d\d)", re.IGNORECASE)
+_PER_YEAR = {"h": 2, "q": 4, "m": 12, "w": 52.18}
 _CENTURY = 36525
 
 
@@ -35,13 +37,14 @@ def date_readings(cells: Cells) -> list[Floats]:
     if all(map(_is_season, cells)) and len(set(cells)) > 1:
         return [np.array([365.25 * (int(plain(cell)[:4]) - 1970) for cell in cells])]
     if _PERIOD.fullmatch(first):
-        return [np.array([_period(cell) for cell in cells])]
+        return [_unwrapped(np.array([_period(cell) for cell in cells]), _CENTURY)]
     if re.match(r"\d{4}-\d\d|\d{8}", first):
         days = _days(
             pandas.to_datetime(cells.tolist(), format="ISO8601", errors="coerce", utc=True)
         )
         if not np.isnan(days).any():
-            return [days]
+            # A bare year among finer dates is that year's total, not its first day.
+            return [np.where(np.strings.str_len(cells) == 4, np.nan, days)]
     # Days and times of day repeat, so each distinct one is read once.
     parts = [_parts(cell) for cell in cells]
     day_codes, days = pandas.factorize(np.array([day for day, _ in parts], dtype=object))
@@ -53,11 +56,25 @@ def date_readings(cells: Cells) -> list[Floats]:
     for formats in _ORDERS:
         reading = _read(fields, formats)[day_codes]
         if not re.search(r"\d{4}", days[0]):
-            known = ~np.isnan(reading)
-            reading[known] = np.unwrap(reading[known], period=_CENTURY)
+            reading = _unwrapped(reading, _CENTURY)
+            # Dates without a year start again at New Year.
+            onward = _unwrapped(reading, 365)
+            if len(fields[0].split()) == 2 and _in_one_year(reading) and runs_one_way(onward, 0):
+                reading = onward
         readings.append(reading + times[clock_codes])
     fewest = min(np.isnan(reading).sum() for reading in readings)
     return [reading for reading in readings if np.isnan(reading).sum() == fewest]
+
+
+def _unwrapped(days: Floats, period: int) -> Floats:
+    """The days, with whole periods added where the count started again."""
+    known, onward = ~np.isnan(days), days.copy()
+    onward[known] = np.unwrap(days[known], period=period)
+    return onward
+
+
+def _in_one_year(days: Floats) -> bool:
+    return not np.isnan(days).any() and np.ptp(days) < 365
 
 
 def _is_season(cell: str) -> bool:
@@ -107,5 +124,6 @@ def _period(cell: str) -> float:
     match = _PERIOD.fullmatch(plain(cell).lower())
     if not match:
         return np.nan
-    year, kind, number = match.group(1, 2, 3) if match[1] else match.group(6, 4, 5)
-    return 365.25 * (int(year) - 1970 + (int(number) - 1) / _PER_YEAR[kind])
+    year, part = match.group(1, 2) if match[1] else match.group(4, 3)
+    number, per_year = int(part.strip("hqmw")), _PER_YEAR[part.strip(digits)]
+    return 365.25 * (int(year) - 1970 + (number - 1) / per_year)

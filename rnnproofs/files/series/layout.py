@@ -11,6 +11,8 @@ from rnnproofs.files.series.separator import BLANKS
 from rnnproofs.files.series.table import Cells, Table
 from rnnproofs.support import InputError
 
+_IN_THOUSANDS = re.compile(r"\D{0,2}[1-9]\d{0,2},\d{3}(?:\.\d+)?")
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -97,7 +99,15 @@ def _check_lengths(body: Table, named: int) -> None:
             f"{body.place(np.argmax(body.lengths < usual))} has fewer cells than the other rows, "
             "and blanks do not show which is missing. Write NA in its place"
         )
-    width = named or usual
+    width, shortest = named or usual, int(body.lengths.min())
+    if body.separator == "," and 0 < shortest < width:
+        longer = body.take(body.lengths > shortest)
+        numbers = longer.cells[:, shortest - 1] + "," + longer.cells[:, shortest]
+        if len(numbers) and all(map(_IN_THOUSANDS.fullmatch, numbers)):
+            raise InputError(
+                f"{longer.place(0)} has {shown(numbers[0])}, which may be one number or two. "
+                "Put a number that holds a comma in quotation marks, or give each row every cell"
+            )
     for row in np.flatnonzero(body.lengths > width):
         if kind_of(body.cells[row, width]) is Kind.NUMBER:
             raise InputError(

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from rnnproofs.files.series.cells import MISSING, Spelling, plain, shown, spelling
+from rnnproofs.files.series.cells import MISSING, MONEY, Spelling, plain, shown, spelling
 from rnnproofs.files.series.table import Cells, Table
 from rnnproofs.networks import Floats
 from rnnproofs.support import InputError
@@ -102,11 +102,13 @@ def _decimal_mark(seen: str, numbers: list[Spelling], usual: str | None) -> str 
         return other if hundreds else None
     if usual == ".":
         return "." if seen == "." or hundreds or not sizes else None
+    # Money seldom has three decimals.
+    suspect = hundreds or any(re.search(MONEY, number.unit) for number in numbers)
     if seen == ",":
-        return usual or ("." if hundreds else None)
+        return None if usual and suspect else usual or ("." if hundreds else None)
     if usual == ",":
         return "," if hundreds else None
-    return None if hundreds else "."
+    return None if suspect else "."
 
 
 def _marks(numbers: Iterable[Spelling]) -> set[str]:
@@ -121,6 +123,7 @@ def _usual_mark(table: Table) -> str | None:
     if len(marks) == 1:
         return marks.pop()
     has = {mark: any(mark in cell for cell in cells) for mark in ".,"}
-    if table.separator == ";" and has[","] and not marks:
+    dotted_dates = any(re.match(r"\d\d?\.\d\d?\.\d\d", cell) for cell in cells)
+    if table.separator == ";" and (has[","] or dotted_dates) and not marks:
         return ","
     return "." if table.separator == "," and not has[","] else None

@@ -27,7 +27,7 @@ def time_order(layout: Layout, timing: Timing) -> tuple[Integers, list[str]]:
     if np.isnan(times).any():
         raise InputError(
             f"{stamp(int(np.argmax(np.isnan(times))))} has no time that can be read. Write it like "
-            "the others, or put # before the line if it is not data"
+            "the others, or remove it if it is not data"
         )
     notes = []
     steps = np.diff(times)
@@ -42,10 +42,10 @@ def time_order(layout: Layout, timing: Timing) -> tuple[Integers, list[str]]:
             "earlier time, as many rows do. Keep one series, or give each its own column"
         )
     if backward.any() and not _clocks_went_back(times[rows], repeats):
-        notes.append(
-            f"Sorted the rows by time: {stamp(rows[backward.argmax() + 1])} was misplaced."
-        )
-        rows = rows[np.argsort(times[rows], kind="stable")]
+        first, ranks = stamp(rows[backward.argmax() + 1]), np.argsort(times[rows], kind="stable")
+        moved = (ranks != np.arange(len(rows))).sum()
+        notes.append(f"Sorted the rows by time, which moved {moved:,}: {first} was misplaced.")
+        rows = rows[ranks]
     elif rows[0]:
         notes.append("The newest row came first, so the rows were put in time order.")
     steps = np.diff(times[rows])

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from rnnproofs.files.series.cells import Kind, plain, shown
+from rnnproofs.files.series.cells import Kind, month_of, plain, shown
 from rnnproofs.files.series.layout import Layout
 from rnnproofs.files.series.numbers import read_numbers
 from rnnproofs.files.series.order import time_order
@@ -139,7 +139,9 @@ def _offer(layout: Layout, timing: Timing) -> str:
         for column in candidates[:40]
     ]
     more = f" and {len(candidates) - 40} more" if len(candidates) > 40 else ""
-    if len(layout.body.lines) < 3 < len(candidates):
+    if sum(bool(month_of(layout.name(column))) for column in candidates) == 12:
+        more += ". If these are the months of one series, put them in one column"
+    elif len(layout.body.lines) < 3 < len(candidates):
         more += ". If time runs along the rows, transpose the table"
     return f"Choose with --column NAME or NUMBER, once for each, from: {', '.join(listed)}{more}"
 
@@ -154,7 +156,14 @@ def _remarks(layout: Layout, column: int, numbers: Floats, order: Integers) -> l
             f"{name} is missing in {len(missing):,} of the rows: {body.row_word} {listed}. "
             "A missing value is interpolated as an input, and left out of every error."
         )
+    if np.isnan(numbers[-1]):
+        notes.append(f"{name} has no last value, so the one before stands in until the last row.")
     known = numbers[~np.isnan(numbers)]
+    if len(known) > 4 and len(layout.names) == 1:
+        if known[0] == 0 and abs(known[1]) > 2 * abs(np.diff(known[1:])).max():
+            notes.append(f"{name} begins with a 0. If that is a header, give it a name instead.")
+        if known.min() > 0 and np.isclose(known[-1], known[:-1].sum(), rtol=1e-6):
+            notes.append(f"{name} ends with the sum of its other values. If it is a total, cut it.")
     for code in _SENTINELS:
         rest = known[known != code]
         if 0 < len(rest) < len(known) and abs(rest).max() < abs(code) / 2:

@@ -28,6 +28,10 @@ _SPOILED = re.compile(
     r"|[a-z]?[.,]\d+|#[A-Z/0]+[!?]|#{3,}",
     re.IGNORECASE,
 )
+_TIME_HEADING = re.compile(
+    r"(?:month|quarter|week|day|period|date)s?|monat|mois|mes", re.IGNORECASE
+)
+_THOUSANDS = re.compile(r"\W+000s?\W*|000s")
 _SAMPLE = 1000
 
 
@@ -86,7 +90,7 @@ class Rows:
         # Under a header, a row with some numbers is spoiled data. With none, it is the header.
         under_header = above and (self.cells[above - 1, self.values] != "").all()
         while above < start and not (
-            self._is_data(above) or under_header and not self._numbered(above)
+            self._is_data(above) or under_header and not self._is_heading(above)
         ):
             above += 1
         return above
@@ -113,7 +117,7 @@ class Rows:
 
     def _is_data(self, row: int) -> bool:
         cells = self.cells[row, self.values]
-        if self._numbered(row):
+        if self._is_heading(row):
             return False
         if self.key is not None:
             key = self.cells[row, self.key]
@@ -127,6 +131,14 @@ class Rows:
         key = "0" if self.key is None else self.cells[row, self.key]
         timeless = not re.search(r"\d", key) and not (key and kind_of(key) is Kind.MISSING)
         return self._partly_data(row) and not timeless
+
+    def _is_heading(self, row: int) -> bool:
+        """Whether the row's numbers are names or units: "Month, 2019, 2020", or "($000)"."""
+        label, cells = self.cells[row, 0], self.cells[row, self.values]
+        years = all(re.fullmatch(r"(?:19|20)\d\d", cell) for cell in cells)
+        named = _TIME_HEADING.fullmatch(label) or not label and years and not row
+        pivot = self.kinds[0] is Kind.TEXT and named
+        return bool(pivot or any(map(_THOUSANDS.fullmatch, cells))) or self._numbered(row)
 
     def _numbered(self, row: int) -> bool:
         """Whether the row is the header 0, 1, ... that pandas gives to unnamed columns."""

@@ -103,12 +103,14 @@ def memory_layout(data: Any) -> Layout:
 
 def _time_index(index: Any) -> list[tuple[Any, Cells]]:
     """A pandas index as a column, unless it is a plain row count, which says nothing."""
+    if index.nlevels > 1:
+        levels = map(index.get_level_values, range(index.nlevels))
+        return [(level.name or "index", _column(level)) for level in levels]
     kind = index.dtype.kind
     years = kind in "iu" and len(index) and 1500 <= index.min() <= index.max() <= 2200
     if not (kind in "MmO" or index.name or years and index.is_monotonic_decreasing):
         return []
-    times = index.total_seconds() if kind == "m" else index.to_flat_index()
-    return [(index.name or "time", _column(times))]
+    return [(index.name or "time", _column(index))]
 
 
 def _array(data: Any) -> Any:
@@ -121,8 +123,10 @@ def _array(data: Any) -> Any:
 
 
 def _column(values: Any) -> Cells:
-    """The values as cells. A float's shortest decimal reads back as the same float."""
+    """The values as cells, durations in seconds. A float's decimal reads back as that float."""
     array = _array(values)
     if array.dtype.kind == "c":
         raise InputError("it holds complex numbers. Give their parts as two columns")
+    if array.dtype.kind == "m":
+        array = array / np.timedelta64(1, "s")
     return (array.astype(float) if array.dtype.kind in "bf" else array).astype(TEXT)

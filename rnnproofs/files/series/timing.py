@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field
+from string import digits
 from typing import cast
 
 import numpy as np
@@ -132,10 +133,13 @@ def _named(names: list[str], pattern: str) -> bool:
 
 
 def _values(layout: Layout, column: int) -> Floats | None:
-    """A column as numbers, with the names of months counted from 1."""
+    """A column as numbers: months count from 1, and "Week 3" is 3."""
     if layout.kinds[column] is Kind.TEXT:
-        months = [month_of(cell) for cell in layout.body.cells[:, column]]
-        return np.array(months, dtype=float) if all(months) else None
+        cells = layout.body.cells[:, column]
+        if all(months := [month_of(cell) for cell in cells]):
+            return np.array(months, dtype=float)
+        counts = np.strings.replace(cells, cells[0].rstrip(digits), "", 1)
+        return counts.astype(float) if np.strings.isdecimal(counts).all() else None
     with suppress(InputError):
         return read_numbers(layout.body, column)
     names = [_words(name) for name in layout.names[column]]
@@ -197,7 +201,20 @@ def _from_calendar(calendar: Calendar) -> tuple[list[int], Floats]:
     days = np.where(np.isnan(months), np.nan, starts.astype(float))
     for unit in fields.keys() - {"year", "month"}:
         days += fields[unit][1] * _CALENDAR[unit][1]
+    if len(fields) == 2 and not runs_one_way(days, 0):
+        days = _across_years(days, years, *fields.keys() - {"year"}, calendar)
     return [column for column, _ in fields.values()], days
+
+
+def _across_years(days: Floats, years: Floats, unit: str, calendar: Calendar) -> Floats:
+    """Fiscal years and ISO weeks do not begin in January: follow a field that counts steadily."""
+    values, distinct = calendar[unit][1], len(np.unique(days)) > 0.9 * len(days)
+    for way in (1, -1):
+        counted = values[::way]
+        steady = ((np.diff(counted) == 1) | (counted[1:] == 1)).all()
+        if distinct and steady and (np.diff(years[::way]) >= 0).all():
+            return way * np.arange(len(days)) * _CALENDAR[unit][1]
+    return days
 
 
 def _dated(layout: Layout, dates: list[int], calendar: Calendar) -> tuple[list[int], Floats | None]:

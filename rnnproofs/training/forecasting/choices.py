@@ -67,6 +67,9 @@ def penalty_unit(name: str, noise: float) -> float | None:
     """What weight penalties are multiples of, given the noise that a linear model leaves.
 
     One unit is too small to learn noise, so its fit is plain least squares. Logistic units have a
-    quarter of tanh's slope, and need weights four times as large.
+    quarter of tanh's slope, and need weights four times as large. A clean cycle says nothing of
+    most combinations of NARX's lags, and its forecast explodes along them unless they are damped.
     """
+    if name == "narx":
+        return max(noise, 0.01 * SPREAD**2)
     return None if name == "scalar" else noise / 16 if name == "rtrn" else noise
