@@ -74,7 +74,7 @@ def _unwrapped(days: Floats, period: int) -> Floats:
 
 
 def _in_one_year(days: Floats) -> bool:
-    return not np.isnan(days).any() and np.ptp(days) < 365
+    return bool(np.ptp(days) < 365)
 
 
 def _is_season(cell: str) -> bool:

@@ -202,7 +202,7 @@ def _from_calendar(calendar: Calendar) -> tuple[list[int], Floats]:
     for unit in fields.keys() - {"year", "month"}:
         days += fields[unit][1] * _CALENDAR[unit][1]
     if len(fields) == 2 and not runs_one_way(days, 0):
-        days = _across_years(days, years, *fields.keys() - {"year"}, calendar)
+        days = _across_years(days, years, list(fields)[1], calendar)
     return [column for column, _ in fields.values()], days
 
 
@@ -213,7 +213,7 @@ def _across_years(days: Floats, years: Floats, unit: str, calendar: Calendar) ->
         counted = values[::way]
         steady = ((np.diff(counted) == 1) | (counted[1:] == 1)).all()
         if distinct and steady and (np.diff(years[::way]) >= 0).all():
-            return way * np.arange(len(days)) * _CALENDAR[unit][1]
+            return np.arange(len(days), dtype=np.float64) * way * _CALENDAR[unit][1]
     return days
 
 
