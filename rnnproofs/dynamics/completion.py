@@ -72,7 +72,7 @@ class Completion:
                         for numbers in (waiting[k::tasks] for k in range(tasks)):
                             future = executor.submit(explore, *self._task(numbers, spell))
                             self._running[future] = numbers
-                        self._collect(start + seconds)
+                        self._collect()
                     elif waiting:
                         self._accept(explore(*self._task(waiting, spell)))
                     else:
@@ -82,8 +82,8 @@ class Completion:
             self._running.clear()
             self.advance(start + seconds, None)
         finally:
-            while self._running:
-                self._running.popitem()[0].cancel()
+            # These end within a spell. A cancelled task would break the shutdown of loky's pool.
+            self._running.clear()
             if self._accepted != len(self.rounds):  # Ctrl-C came in the middle of a round
                 self.cover = replayed(self.relaxation, self.radius, self.rounds)
                 self._accepted = len(self.rounds)
@@ -93,8 +93,8 @@ class Completion:
         first = next(self._firsts)
         return self.known.equations, self.known.roots, boxes, first, self._given_up, seconds
 
-    def _collect(self, deadline: float) -> None:
-        for future in wait(self._running, deadline - monotonic(), FIRST_COMPLETED).done:
+    def _collect(self) -> None:
+        for future in wait(self._running, SPELL, FIRST_COMPLETED).done:
             self._accept(exploration := future.result())
             self._workers.add(exploration.worker)
             del self._running[future]
