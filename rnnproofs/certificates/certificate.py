@@ -57,6 +57,7 @@ class Certificate:
             raise InputError(f"Cannot read {path}: {error.strerror}.") from error
         except (KeyError, OverflowError, RecursionError, TypeError, ValueError) as error:
             cause = f"the field {error} is missing" if isinstance(error, KeyError) else str(error)
+            cause = "it is not JSON" if isinstance(error, UnicodeError) else cause
             raise InputError(
                 f"{path} is not a usable certificate: {cause[:300].rstrip('.')}. "
                 "Write one with: rnnproofs analyze MODEL --certificate FILE"

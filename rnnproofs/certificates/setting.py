@@ -53,8 +53,9 @@ class Setting:
         network, loop = decode_network(data["network"]), data["loop"]
         kind, window = loop["kind"], loop["window"]
         held = None if loop["input"] is None else _vector(loop, "input", network.inputs)
-        if (kind == "window") != (type(window) is int) or (kind == "hold") == (held is None):
-            raise ValueError("a window loop needs its length, and a hold loop its input")
+        windowed = type(window) is int if kind == "window" else window is None
+        if not windowed or (kind == "hold") == (held is None):
+            raise ValueError("a window loop alone has a length, and a hold loop alone an input")
         offset, factor = (
             _vector(data["scaling"], key, network.outputs) for key in ("offset", "factor")
         )

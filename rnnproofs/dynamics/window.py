@@ -37,7 +37,9 @@ def prove_window_points(
     roots = [{"center": center.tolist(), "radius": radius} for center, radius, _ in search.roots]
     evidence = {"roots": roots, "region": search.region.tolist(), "tree": search.tree}
     points = search.diagonal.check(evidence)
-    lower, upper = roomy(points.lower, points.upper)
+    # A box may grow only within the cube in which its point is alone.
+    tight = np.array([points.lower, points.upper])
+    lower, upper = np.clip(roomy(*tight), *(tight + points.exclusive) / 2)
     return evidence, replace(points, lower=lower, upper=upper)
 
 

@@ -6,7 +6,7 @@ from rnnproofs.networks.network import Floats
 
 
 def interpolated(rows: Floats) -> Floats:
-    """The rows with each NaN on the line between its neighbours, or level with the nearest value."""
+    """The rows with each NaN on the line between its neighbours, or level with the nearest one."""
     filled = rows.copy()
     for column in filled.T:
         missing = np.isnan(column)

@@ -17,6 +17,7 @@ from rnnproofs.networks.network import (
     Operation,
     Product,
 )
+from rnnproofs.support import InputError
 
 
 @dataclass
@@ -51,7 +52,7 @@ class Sketch:
 
     def constant(self, target: str, values: ArrayLike) -> str:
         """A group that always has these values."""
-        self.weights[target] = np.asarray(values, dtype=float)
+        self._adopt(target, np.asarray(values, dtype=float))
         self.frozen.add(target)
         return self.add(Affine(target, (), (target,)), self.weights[target].size)
 
@@ -103,7 +104,8 @@ class Sketch:
         The groups in `given` are read from this sketch instead of being computed.
         """
         names = {name: name + suffix for name in network.sizes} | dict(given)
-        self.weights.update(network.weights)
+        for name, tensor in network.weights.items():
+            self._adopt(name, tensor)
         self.frozen |= network.frozen
         for step in network.operations:
             if step.target not in given:
@@ -118,6 +120,12 @@ class Sketch:
         used = {name for step in steps if isinstance(step, Affine) for name in step.tensors}
         weights = {name: values for name, values in self.weights.items() if name in used}
         return Network(self.inputs, steps, output, weights, frozenset(self.frozen & used))
+
+    def _adopt(self, name: str, tensor: Floats) -> None:
+        """A name stands for one tensor, or a proof would be about another network."""
+        held = self.weights.setdefault(name, tensor)
+        if held is not tensor and not np.array_equal(held, tensor):
+            raise InputError(f"Two different tensors are named {name}. Rename the network's own.")
 
 
 def needed(

@@ -11,9 +11,11 @@ from rnnproofs.results.recheck import Recheck
 def recheck(certificate: str | Path | Certificate, *, report: str | Path | None = None) -> Recheck:
     """Derive a certificate's findings from its proof in Arb, and compare them with those reported.
 
-    The result says whether it is accepted. A file that is no certificate raises InputError.
+    A result of `analyze` stands for its certificate. The result says whether it is accepted.
+    A file that is no certificate raises InputError.
     """
     check_report(report, certificate)
+    certificate = getattr(certificate, "certificate", certificate)
     if not isinstance(certificate, Certificate):
         certificate = Certificate.load(certificate)
     try:

@@ -199,8 +199,8 @@ def test_a_box_widened_past_where_its_point_is_alone_is_rejected(genuine, end, v
     [
         (["kind"], "model", "kind"),
         (["format"], 2, "format 2"),
-        (["loop", "window"], 3, "window loop needs its length"),
-        (["loop", "kind"], "carry", "hold loop its input"),
+        (["loop", "window"], 3, "alone has a length"),
+        (["loop", "kind"], "carry", "alone an input"),
         (["loop", "input"], [0, 0], "input must be 1 finite"),
         (["start", 0], float("inf"), "start must be 2 finite"),
         (["scaling", "factor"], [0], "must not be zero"),
@@ -220,3 +220,37 @@ def test_a_certificate_past_a_limit_is_refused(genuine, monkeypatch, limit):
     monkeypatch.setattr(f"rnnproofs.certificates.{limit}", 1)
     with pytest.raises(rnnproofs.InputError, match="limit"):
         rnnproofs.recheck(genuine)
+
+
+ONE_UNIT = {"rnn.weight_ih_l0": [[1.0]], "rnn.weight_hh_l0": [[2.0]], "fc.weight": [[1.0]]}
+
+
+def is_accepted(data, path):
+    path.write_text(json.dumps(data))
+    return run("recheck", path).exit_code == 0
+
+
+@pytest.mark.parametrize("window", [True, 1, 1.0, [], "1"])
+def test_a_windows_proof_does_not_pass_for_another_loops(tmp_path, window):
+    path = tmp_path / "proof.json"
+    rnnproofs.analyze(ONE_UNIT, window=1, only="fixed-points", certificate=path, **TANH)
+    data = json.loads(path.read_text())
+    assert is_accepted(data, path)
+    assert not is_accepted(data | {"loop": {"kind": "hold", "window": window, "input": [0]}}, path)
+
+
+def test_a_tensor_cannot_stand_in_for_the_held_input_or_the_scaling(tmp_path):
+    path = tmp_path / "proof.json"
+    rnnproofs.analyze(ONE_UNIT, input=[5], certificate=path, **TANH)
+    text = path.read_text()
+    held, scaled = json.loads(text), json.loads(text.replace("fc.weight", "scaling.factor"))
+    assert is_accepted(held, path) and is_accepted(scaled, path)
+    held["loop"]["input"], held["network"]["weights"]["input@held"] = [0], [5]
+    scaled["scaling"]["factor"] = [7]
+    assert not is_accepted(held, path) and not is_accepted(scaled, path)
+
+
+def test_a_window_point_on_a_kink_is_alone_in_its_box():
+    weights = {"weight_ih_l0": [[1.0]], "weight_hh_l0": [[0.0]], "fc.weight": [[0.9]]}
+    analysis = rnnproofs.analyze(weights, window=1, activation="relu")
+    assert len(analysis.fixed_points) == 1 and rnnproofs.recheck(analysis).accepted
