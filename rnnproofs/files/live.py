@@ -1,12 +1,13 @@
 """A live PyTorch module, read by watching a copy of it run.
 
-One run shows the order of the layers and the activations between them. Another checks the reading.
+Some runs show the order of the layers and the activations between them. Others check the reading.
 """
 
 import copy
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,9 +17,14 @@ from rnnproofs.files.pytorch import Unrecorded, find_modules, from_state_dict
 from rnnproofs.files.tensors import state_dict_in
 from rnnproofs.networks import Floats, Model, simulate
 from rnnproofs.networks.evaluate import activate_floats
+from rnnproofs.networks.loops import MAX_WINDOW
 from rnnproofs.support import InputError, notice, require
 
+Stacks = dict[str, list[Layer]]
+
 _STEPS = 5
+# Both signs tell the activations apart, and large values show a clamp.
+_INJECTED = (-2.0, 2.0, -1e6, 1e6)
 _FUNCTIONS = {"ReLU": "relu", "Tanh": "tanh", "Sigmoid": "logistic", "Hardsigmoid": "hard_sigmoid"}
 _KNOWN = (
     *("Linear", "RNN", "GRU", "LSTM", "RNNCell", "GRUCell", "LSTMCell", *_FUNCTIONS),
@@ -27,10 +33,13 @@ _KNOWN = (
 
 
 class _Run(NamedTuple):
-    """The last row that each layer took and gave, in order of use, and the last output."""
+    """The last row that each layer took and gave, in order of use; `fed` is all the first took."""
 
     seen: dict[str, tuple[Floats, Floats]]
+    fed: Floats
     output: Floats
+    output_rows: int
+    batch_first: bool
 
 
 def from_module(module: Any, given: Unrecorded) -> Model:
@@ -44,7 +53,7 @@ def from_module(module: Any, given: Unrecorded) -> Model:
         built_in = type(parts[name]).__module__.startswith("torch.nn")
         if built_in and kind not in (*_KNOWN, "Module", "ModuleDict") and not kind.endswith("Loss"):
             raise InputError(f"The module {name or 'given'} is a {kind}. {SUPPORTED}")
-    stacks: dict[str, list[Layer]] = {
+    stacks: Stacks = {
         name: [
             replace(layer, activation=getattr(parts[name], "nonlinearity", layer.activation))
             for layer in layers
@@ -60,10 +69,8 @@ def from_module(module: Any, given: Unrecorded) -> Model:
             return assemble([layer for layers in chain for layer in layers], weights)
     else:
         for size in dict.fromkeys(widths(layers[0], weights)[0] for layers in modules.values()):
-            rows = np.random.default_rng(0).normal(0, 3, (_STEPS, size))
-            plain, injected = (_watch(root, stacks, rows, inject) for inject in (False, True))
-            if plain and injected:
-                return _checked(assemble(_as_run(stacks, injected), weights), rows, plain.output)
+            if model := _as_watched(root, stacks, size, weights):
+                return model
         notice("The module does not run on a sequence alone, so it is read like its state dict.")
     recorded = {getattr(part, "nonlinearity", None) for part in parts.values()} - {None}
     if len(recorded) == 1:
@@ -71,51 +78,96 @@ def from_module(module: Any, given: Unrecorded) -> Model:
     return from_state_dict(weights, given, ordered=True)
 
 
-def _watch(root: Any, names: Mapping[str, Any], rows: Floats, inject: bool) -> _Run | None:
+def _as_watched(
+    root: Any, stacks: Stacks, size: int, weights: Mapping[str, Floats]
+) -> Model | None:
+    """The model that `forward` computes on sequences of `size` values, if it runs on them."""
+    generator = np.random.default_rng(0)
+    rows = generator.normal(0, 3, (_STEPS, size))
+    layouts = [True]
+    if not all(getattr(part, "batch_first", True) for part in root.modules()):
+        layouts = [False, True]
+    runs = [run for first in layouts if (run := _watch(root, stacks, rows, first))]
+    if not runs:
+        return None
+    # A forward that picks its last step gives one row in the layout that it was written for.
+    plain = min(runs, key=lambda run: run.output_rows > 1)
+    watch = partial(_watch, root, stacks, batch_first=plain.batch_first)
+    injected = [run for scale in _INJECTED if (run := watch(rows, inject=scale))]
+    if len(injected) < len(_INJECTED):
+        return None
+    model = assemble(_as_run(stacks, injected), weights)
+    fits = model.network.inputs == size
+    if not fits or not _close(simulate(model.network, rows)[0][-1], plain.output):
+        hint = " Is batch_first=True missing?" * (len(layouts) > 1 and plain.batch_first)
+        raise InputError(
+            f"The module's forward does not compute {model.description} from a zero state.{hint} "
+            f"{SUPPORTED}"
+        )
+    long = generator.normal(0, 1000, (MAX_WINDOW + 1, size))
+    if (run := watch(long, inject=1)) and not _close(long, run.fed):
+        raise InputError(
+            f"The module's forward cuts or changes its input: its first layer took "
+            f"{len(run.fed):,} rows of {len(long):,}. If it only keeps the last N, give its "
+            "state_dict() and window=N."
+        )
+    return model
+
+
+def _watch(
+    root: Any, names: Stacks, rows: Floats, batch_first: bool, inject: float = 0
+) -> _Run | None:
     """Run a copy on the rows, if it will. The user's module keeps its mode, device and state.
 
-    With `inject`, each layer gives fixed values of both signs, on which no two activations agree.
+    With `inject`, each layer gives fixed values of about that size instead of its own.
     """
     torch = require("torch", "torch")
     seen: dict[str, tuple[Floats, Floats]] = {}
+    fed: list[Floats] = []
 
     def injected(value: Any) -> Any:
         if isinstance(value, tuple):
             return tuple(map(injected, value))
-        return torch.zeros_like(value) - 2 * torch.arange(value.shape[-1]).cos()
+        return torch.zeros_like(value) + inject * torch.arange(value.shape[-1]).cos()
 
     def watch(name: str, _: Any, takes: Any, gives: Any) -> Any:
         gives = injected(gives) if inject else gives
-        seen[name] = _last_row(takes), _last_row(gives)
+        seen[name] = _rows(takes)[-1], _rows(gives)[-1]
+        if name == next(iter(seen)):
+            fed.append(_rows(takes))
         return gives
 
-    batch_first = all(getattr(part, "batch_first", True) for part in root.modules())
     sequence = torch.tensor(rows[None] if batch_first else rows[:, None])
     for precision in (torch.float64, torch.float32):
         seen.clear()
+        fed.clear()
         try:
             twin = copy.deepcopy(root).to("cpu", precision).eval()
             for name in names:
                 twin.get_submodule(name).register_forward_hook(partial(watch, name))
             with torch.no_grad():
-                output = _last_row(twin(sequence.to(precision)))
+                output = _rows(twin(sequence.to(precision)))
         except Exception:  # The user's forward may want other arguments, shapes or precision.
             continue
         if seen:
-            return _Run(seen, output[-len(list(seen.values())[-1][1]) :])
+            size = len(list(seen.values())[-1][1])
+            return _Run(seen, np.vstack(fed), output[-1, -size:], output.size // size, batch_first)
     return None
 
 
-def _last_row(value: Any) -> Floats:
+def _rows(value: Any) -> Floats:
     tensor = value[0] if isinstance(value, tuple | list) else value
-    return np.array(tensor.reshape(-1, tensor.shape[-1] if tensor.ndim else 1)[-1].tolist())
+    return tensor.reshape(-1, tensor.shape[-1] if tensor.ndim else 1).double().numpy().copy()
 
 
-def _as_run(stacks: dict[str, list[Layer]], run: _Run) -> list[Layer]:
+def _as_run(stacks: Stacks, runs: list[_Run]) -> list[Layer]:
+    """The layers in their order of use, each with the function that fits all the runs."""
     layers: list[Layer] = []
-    taken_next = [takes for takes, _ in run.seen.values()][1:] + [run.output]
-    for (name, (_, gives)), taken in zip(run.seen.items(), taken_next):
+    names = list(runs[0].seen)
+    for name, following in zip_longest(names, names[1:]):
         layers += stacks[name]
+        gives = np.hstack([run.seen[name][1] for run in runs])
+        taken = np.hstack([run.seen[following][0] if following else run.output for run in runs])
         results = {"identity": gives} | {f: activate_floats(f, gives) for f in _FUNCTIONS.values()}
         function = next((f for f, values in results.items() if _close(values, taken)), None)
         if function is None:
@@ -127,16 +179,6 @@ def _as_run(stacks: dict[str, list[Layer]], run: _Run) -> list[Layer]:
         elif function != "identity":
             layers.append(Pointwise(function))
     return layers
-
-
-def _checked(model: Model, rows: Floats, output: Floats) -> Model:
-    fits = model.network.inputs == rows.shape[1]
-    if not fits or not _close(simulate(model.network, rows)[0][-1], output):
-        raise InputError(
-            f"The module's forward does not compute {model.description} from a zero state. "
-            f"{SUPPORTED}"
-        )
-    return model
 
 
 def _close(ours: Floats, theirs: Floats) -> bool:

@@ -86,6 +86,11 @@ def _model(vectors: list[Vector], shapes: dict[str, list[int]]) -> Model:
             break
     else:
         raise InputError(f"The graph does not read its whole input in order. {SUPPORTED}")
+    if len(rows) == len(vectors) == 1 < len(sequences):
+        raise InputError(
+            f"The graph runs its {len(sequences)} values as separate sequences of one step, and "
+            "keeps only the last, so it has no memory. Is the layer's batch_first wrong?"
+        )
     one_step = len(vectors) == len(sequences)
     if not all(_alike(vector, vectors[-1]) for vector in vectors) and isinstance(vectors[-1], Sum):
         _require(len(vectors[-1].terms) == 2, "joins several layers in its output")

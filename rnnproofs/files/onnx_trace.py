@@ -116,7 +116,9 @@ class Tracer:
             whole = isinstance(entry, str) or np.array_equal(units, np.arange(size))
             if not whole or (numbers != numbers[0]).any():
                 raise InputError(
-                    f"A layer reads several steps at once, or part of another layer. {SUPPORTED}"
+                    "A layer reads several steps at once, or part of another layer. If the "
+                    "exporter unrolled a cell, give the .keras file or the state dict instead. "
+                    + SUPPORTED
                 )
             found.append(Given(entry, tuple(units)) if isinstance(entry, str) else entry)
         return found

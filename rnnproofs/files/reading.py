@@ -53,6 +53,8 @@ def read_model(
     parts = source if isinstance(source, list | tuple) else [source]
     if hasattr(source, "get_config"):
         raise InputError("Save a Keras model first, with model.save('model.keras'), and give that.")
+    if isinstance(source, type):
+        raise InputError(f"{source.__name__} is a class. Give a trained instance of it.")
     if parts and all(hasattr(part, "named_modules") for part in parts):
         return from_module(source, given)
     model = getattr(source, "model", source)

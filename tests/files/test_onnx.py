@@ -165,3 +165,9 @@ def test_other_graphs_are_refused(tmp_path, models, pick, message):
     module = models.Forecaster(models.recurrent("LSTM"), pick=pick)
     with pytest.raises(InputError, match=message):
         read_model(exported(models, module, tmp_path / "model.onnx"))
+
+
+def test_a_forgotten_batch_first_is_named(tmp_path, models):
+    module = models.Forecaster(models.nn.LSTM(2, 4))
+    with pytest.raises(InputError, match="batch_first"):
+        read_model(exported(models, module, tmp_path / "model.onnx"))

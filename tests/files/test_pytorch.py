@@ -134,6 +134,36 @@ def test_a_forward_that_does_something_else_is_refused(pick):
         read_model(Forecaster(recurrent("GRU"), pick=pick))
 
 
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (lambda x: x, lambda y: y.clamp(max=50)),
+        (lambda x: x, lambda y: y.clamp(min=-50)),
+        (lambda x: x[:, -30:], lambda y: y),
+        (lambda x: x.clamp(-20, 20), lambda y: y),
+    ],
+)
+def test_a_forward_that_differs_only_on_other_data_is_refused(before, after):
+    class Guarded(Forecaster):
+        def forward(self, x):
+            return after(super().forward(before(x)))
+
+    with pytest.raises(InputError, match="forward"):
+        read_model(Guarded(recurrent("GRU")))
+
+
+def test_a_forgotten_batch_first_is_named():
+    class Transposing(Forecaster):
+        def forward(self, x):
+            return super().forward(x.transpose(0, 1))
+
+    with pytest.raises(InputError, match="batch_first"):
+        read_model(Forecaster(nn.LSTM(2, 4)))
+    right = Transposing(nn.LSTM(2, 4), pick=lambda sequence, state: sequence[-1])
+    assert_same(read_model(right), right)
+    assert read_model(Forecaster(right.core, right.out, right.pick)).network.inputs == 2
+
+
 def test_a_chain_keeps_a_reused_activation_and_runs_the_users_own_modules():
     class LastStep(nn.Module):
         def forward(self, pair):
