@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,50 +19,54 @@ class Journal:
     def __init__(self, path: str | Path) -> None:
         check_writable(path)
         self.path = Path(path)
-        *whole, torn = (self.path.read_bytes() if self.path.exists() else b"").split(b"\n")
-        lines = [self._parsed(text, number) for number, text in enumerate(whole, 1) if text.strip()]
-        if not OPENING.startswith(torn[: len(OPENING)]):
-            raise self._foreign(len(whole) + 1)
-        self.results = {line["key"]: line for line in lines if "key" in line}
-        if torn:
-            write_atomically(self.path, _text(lines))
+        self._beside = self.path.with_name(f"{self.path.name}.earlier")
+        self._own = _read(self.path)
+        self.results = _read(self._beside) | self._own
 
     def append(self, line: Line) -> None:
         """Add a line, so that it outlives a kill."""
-        _append(self.path, [line])
+        try:
+            with self.path.open("a") as file:
+                file.write(_text([line]))
+                file.flush()
+                os.fsync(file.fileno())
+        except OSError as error:
+            raise InputError(f"Cannot write {self.path}: {error.strerror}.") from error
 
     def finish(self, lines: Sequence[Line]) -> None:
         """Leave exactly these lines, in order. Results of other settings move to a file beside."""
-        current = {line.get("key") for line in lines}
-        if others := [line for key, line in self.results.items() if key not in current]:
-            beside = self.path.with_name(f"{self.path.name}.earlier")
-            _append(beside, others)
-            notice(f"{len(others)} result(s) for other models or options moved to {beside}.")
+        if moved := self._own.keys() - {line.get("key") for line in lines}:
+            kept = (
+                line for key, line in self.results.items() if key in moved or key not in self._own
+            )
+            write_atomically(self._beside, _text(kept))
+            notice(f"{len(moved)} result(s) for other models or options moved to {self._beside}.")
         write_atomically(self.path, _text(lines))
 
-    def _parsed(self, text: bytes, number: int) -> Line:
-        try:
-            if text.startswith(OPENING):
-                return json.loads(text)
-        except (ValueError, RecursionError):
-            pass
-        raise self._foreign(number)
 
-    def _foreign(self, number: int) -> InputError:
-        return InputError(
-            f"Line {number} of {self.path} is not a result of a sweep, so the file is left alone. "
-            "Choose another --out."
-        )
+def _read(path: Path) -> dict[str, Line]:
+    """A file's results by key. A last line that a kill has torn is cut off."""
+    *whole, torn = (path.read_bytes() if path.exists() else b"").split(b"\n")
+    lines = [_parsed(text, path, number) for number, text in enumerate(whole, 1) if text.strip()]
+    if not OPENING.startswith(torn[: len(OPENING)]):
+        raise _foreign(path, len(whole) + 1)
+    if torn:
+        write_atomically(path, _text(lines))
+    return {line["key"]: line for line in lines if "key" in line}
 
 
-def _append(path: Path, lines: Iterable[Line]) -> None:
-    try:
-        with path.open("a") as file:
-            file.write(_text(lines))
-            file.flush()
-            os.fsync(file.fileno())
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+def _parsed(text: bytes, path: Path, number: int) -> Line:
+    with suppress(ValueError, RecursionError):
+        if text.startswith(OPENING):
+            return json.loads(text)
+    raise _foreign(path, number)
+
+
+def _foreign(path: Path, number: int) -> InputError:
+    return InputError(
+        f"Line {number} of {path} is not a result of a sweep, so the file is left alone. "
+        "Choose another --out."
+    )
 
 
 def _text(lines: Iterable[Line]) -> str:

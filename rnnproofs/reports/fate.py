@@ -47,13 +47,15 @@ def explanation(analysis: Analysis) -> list[str]:
         lines.append(f"The state has {growing} growing without bound, so it is not at rest itself.")
     elif not fate.attracting and not (analysis.census and analysis.census.contraction):
         lines.append(
-            "From this very start, part of the state never moves. A nearby start may end elsewhere."
+            "From this very start, part of the state never moves. The proof is for it alone."
         )
+    rests = sum(point.stability == "attracting" for point in points)
     if (half_life := analysis.estimates.half_life) is not None and math.isfinite(half_life):
         pace = "within a step" if half_life < 1.005 else f"every {half_life:.3g} steps"
         memory = "its start" if analysis.model.data_range is None else "the data"
-        lines.append(f"It forgets {memory}: the distance to the limit halves {pace} (estimate).")
-    if (rests := sum(point.stability == "attracting" for point in points)) > 1:
+        opening = f"It forgets {memory}: near" if rests < 2 else "Near"
+        lines.append(f"{opening} the limit, the distance to it halves {pace} (estimate).")
+    if rests > 1:
         lines.append(f"{rests:,} fixed points attract, so another start can end at another one.")
     return lines + [text for text, _ in _against_data(analysis)]
 

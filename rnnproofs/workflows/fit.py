@@ -12,7 +12,7 @@ from rnnproofs.files.series import Columns, read_series
 from rnnproofs.reports.saving import check_report
 from rnnproofs.results.fit import Fit
 from rnnproofs.support import InputError, check_writable
-from rnnproofs.workflows.problem import pose
+from rnnproofs.workflows.problem import check_budget, pose
 from rnnproofs.workflows.solving import solve
 
 BUDGET = 5.0
@@ -52,8 +52,7 @@ def fit(
     for number, path in enumerate(files):
         check_writable(path, series, *files[:number])
     check_report(report, series, *files)
-    if not (isinstance(budget, Real) and 0 <= budget < inf):
-        raise InputError(f"--budget is a number of seconds from 0, not {budget!r}.")
+    check_budget(budget)
     if not (tolerance is None or isinstance(tolerance, Real) and 0 < tolerance < inf):
         raise InputError(
             f"--tolerance is a number above 0, in the data's units, not {tolerance!r}."

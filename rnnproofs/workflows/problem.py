@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from numbers import Integral, Real
 from os import PathLike
 from typing import Any
 
@@ -96,13 +97,15 @@ def pose(
     """Read the files and settle the options of `analyze`. What they leave open is asked for."""
     if only not in (None, *HALVES):
         raise InputError(f"--only is fixed-points or fate, not {only!r}.")
-    if not 0 <= budget < math.inf:
-        raise InputError(f"--budget must be a number of seconds, 0 or more, not {budget}.")
+    check_budget(budget)
+    if not (isinstance(seed, Integral) and seed >= 0):
+        raise InputError(f"--seed must be a whole number, 0 or more, not {seed!r}.")
     read = read_model(model, activation=activation, head_activation=head_activation, layers=layers)
     if loop in (None, "window") and input is None:
         read = with_lags(read, window)
     loop, window = _loop(read, loop, window, input is not None)
     held = None if input is None else _numbers(input, "--input", read.network.inputs)
+    close(read.network, loop, window, held)
     notes, history = [], None
     if read.window and window != read.window:
         notes.append(f"The file records a window of {read.window}; your options replace it.")
@@ -113,9 +116,13 @@ def pose(
         raise InputError("--column chooses a column of the series. Give --series too.")
     read = _with_scaling(read, scale, history)
     tolerances = _tolerance(read, tolerance)
-    problem = Problem(read, loop, window, held, history, tolerances, only, budget, seed, (*notes,))
-    close(read.network, loop, window, held)
-    return problem
+    return Problem(read, loop, window, held, history, tolerances, only, budget, seed, (*notes,))
+
+
+def check_budget(budget: float) -> None:
+    """Refuse what is no length of time."""
+    if not (isinstance(budget, Real) and 0 <= budget < math.inf):
+        raise InputError(f"--budget must be a number of seconds, 0 or more, not {budget!r}.")
 
 
 def _loop(model: Model, loop: str | None, window: int | None, held: bool) -> tuple[str, int | None]:
@@ -137,8 +144,8 @@ def _loop(model: Model, loop: str | None, window: int | None, held: bool) -> tup
         raise InputError(f"The hold loop needs --input, with {inputs} value(s) to hold.")
     if loop != "hold" and outputs > inputs > 0 and outputs % inputs == 0:
         raise InputError(
-            f"The loop cannot be closed: the head gives {outputs} outputs for {inputs} input(s), "
-            "like one that emits many steps at once. Only one-step forecasts are modelled; "
+            f"The loop cannot be closed: there are {outputs} outputs for {inputs} input(s), "
+            "like a head that emits many steps at once. Only one-step forecasts are modelled; "
             "--loop hold --input VALUES analyses the network without feeding it back."
         )
     if loop == "window" and window is None:
@@ -179,7 +186,10 @@ def _with_scaling(model: Model, scale: str | None, history: Floats | None) -> Mo
     if scale == "none":
         return replace(model, scaling=None)
     if model.network.inputs != model.network.outputs:
-        raise InputError("--scale needs a model with as many outputs as inputs. Give --scale none.")
+        raise InputError(
+            "--scale needs a model with as many outputs as inputs. Give --scale none, with the "
+            "input and the series already scaled as the model takes them."
+        )
     return replace(model, scaling=scaling_of(scale, history, model.network.inputs))
 
 
@@ -195,6 +205,7 @@ def _tolerance(model: Model, tolerance: Numbers) -> Floats:
 
 
 def _numbers(given: Numbers, option: str, *counts: int) -> Floats:
+    given = getattr(given, "tolist", lambda: given)()  # a tensor may carry a gradient
     try:
         values = np.array(given.split(",") if isinstance(given, str) else given, float).ravel()
     except (TypeError, ValueError):

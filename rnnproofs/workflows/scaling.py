@@ -6,7 +6,7 @@ from rnnproofs.networks import Floats, Scaling
 from rnnproofs.support import InputError
 
 CHOICES = (
-    "--scale minmax (to 0..1), minmax=-1:1, standard or none, "
+    "--scale minmax (to 0..1), minmax=-1:1, standard, standard=MEAN:STD or none, "
     "or the data's range and the model's outright, as in --scale 104:622=0:1"
 )
 
@@ -35,6 +35,8 @@ def _column(text: str, values: Floats | None) -> tuple[float, float]:
     if text == "none":
         return 0.0, 1.0
     data, _, model = text.partition("=")
+    if data == "standard" and model:
+        return _range(model, text)
     if data != "minmax" and text != "standard":
         (low, high), (bottom, top) = _range(data, text), _range(model, text)
     elif values is None:

@@ -3,8 +3,10 @@
 import hashlib
 import json
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, as_completed, wait
+from inspect import signature
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +23,7 @@ from rnnproofs.workflows.workers import cores, workers
 
 # Enough to keep a cluster busy, without holding every model in memory.
 MAX_WAITING = 256
+_NUMBER = re.compile(r"\d+(?:\.\d+)?")
 READING_OPTIONS = ("activation", "head_activation", "layers")
 
 
@@ -39,7 +42,12 @@ def sweep(
     `out` as it arrives, and a later run reuses those whose model and options are unchanged. The
     work goes to `jobs` processes, by default one per core, or to a Dask `scheduler`.
     """
-    sources = [m for item in models for m in (item if isinstance(item, list | tuple) else [item])]
+    many = list | tuple | Iterator
+    sources = _in_order(
+        [m for item in models for m in (item if isinstance(item, many) else [item])]
+    )
+    if unknown := options.keys() - signature(pose).parameters.keys():
+        raise InputError(f"sweep has no option {min(unknown)}.")
     if not sources:
         raise InputError("Give at least one model to sweep.")
     check_report(report, out, options.get("series"), *sources)
@@ -50,10 +58,13 @@ def sweep(
     journal = None if out is None else Journal(out)
     known = journal.results if journal else {}
     lines: list[Line] = []
+    reused = 0
 
     def missing() -> Iterator[tuple[Line, Problem]]:
+        nonlocal reused
         for line, problem in _plan(sources, variation, options):
-            lines.append(known.get(line.get("key"), line))
+            reused += line.get("key") in known
+            lines.append(known.get(line.get("key", ""), line))
             if problem and line["key"] not in known:
                 yield line, problem
 
@@ -69,14 +80,22 @@ def sweep(
                     del line["key"]
                 if journal:
                     journal.append(line)
-                show(len(known) + solved)
+                show(reused + solved)
     except KeyboardInterrupt:
         interrupted = True
     if journal and not interrupted:
         journal.finish(lines)
     finished = tuple(line for line in lines if "error" in line or "loop" in line)
-    reused = sum(line.get("key") in known for line in finished)
     return Sweep(finished, total, reused, interrupted).save_report(report)
+
+
+def _in_order(sources: list[Any]) -> list[Any]:
+    """Files whose names differ only in their numbers go by those: a shell puts 100 before 20."""
+    if not all(isinstance(source, str | os.PathLike) for source in sources):
+        return sources
+    if len({_NUMBER.sub("", str(source)) for source in sources}) > 1:
+        return sources
+    return sorted(sources, key=lambda source: list(map(float, _NUMBER.findall(str(source)))))
 
 
 def _plan(
@@ -111,6 +130,7 @@ def _varies_the_only_input(
     variation: Variation | None, model: Any, options: dict[str, Any]
 ) -> bool:
     varied = variation is not None and variation.tensor == "input"
+    varied = varied and options.get("loop") in (None, "hold")
     return varied and model.network.inputs == 1 and options.get("input") is None
 
 

@@ -20,6 +20,7 @@ SERIES = np.array([104.0, 300, 622, 410, 350])
         ("none", SERIES),
         ("minmax", (SERIES - 104) / 518),
         ("minmax=-1:1", (SERIES - 104) / 259 - 1),
+        ("standard=4:2", (SERIES - 4) / 2),
         ("standard", (SERIES - SERIES.mean()) / SERIES.std()),
         ("0:1000=0:2", SERIES / 500),
     ],

@@ -81,6 +81,14 @@ def test_only_what_is_missing_or_changed_is_done_again(models, out):
     assert [len(line["fixed_points"]) for line in lines_of(out)] == [3, 3, 3]
     assert [reused(input=[0.1]), reused(input=[0.1], budget=7)] == [0, 0]
     assert len(lines_of(out.with_name("results.jsonl.earlier"))) == 7
+    assert reused() == 3
+
+
+def test_numbered_files_go_in_the_order_of_their_numbers(tmp_path):
+    for epoch in (100, 20, 3):
+        save(tmp_path / f"epoch{epoch}.npz", 0.5)
+    lines = rnnproofs.sweep(tmp_path.glob("*.npz"), jobs=1, **HOLD).to_dict()["results"]
+    assert [line["model"].split("epoch")[-1] for line in lines] == ["3.npz", "20.npz", "100.npz"]
 
 
 @pytest.mark.parametrize("content", ["precious\n", "precious", '{"model": "another tool"}\n'])
