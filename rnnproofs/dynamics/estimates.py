@@ -13,6 +13,7 @@ from rnnproofs.networks import Floats
 
 NUDGE = 2.0**-20
 ESCAPED = 1e30
+PATIENCE = 384  # steps in which some start must come nearer to an attractor
 
 
 class Motion(NamedTuple):
@@ -133,11 +134,16 @@ def shares(
     work = sum(tensor.size for tensor in loop.network.weights.values()) * (loop.window or 1)
     samples = int(np.clip(2e7 // max(1, work), min(16, samples), samples))
     states = np.random.default_rng(0).uniform(*span, (samples, loop.size))
-    counts, steps = [0] * len(attractors), 0
-    while len(states) and steps < 4096 and monotonic() < deadline:
+    counts, steps, last_gain = [0] * len(attractors), 0, 0
+    nearest = np.full(samples, np.inf)
+    while len(states) and steps < min(4096, last_gain + PATIENCE) and monotonic() < deadline:
         states, steps = loop.step(states)[0], steps + 1
         for index, phases in enumerate(attractors if steps % 16 == 0 else ()):
             distances = np.abs(states[:, None] - phases) / np.maximum(1, np.abs(phases))
-            arrived = distances.max(axis=2).min(axis=1) < 1e-3
-            counts[index], states = counts[index] + int(arrived.sum()), states[~arrived]
+            distance = distances.max(axis=2).min(axis=1)
+            if (nearer := distance < 0.9 * nearest).any():
+                nearest, last_gain = np.where(nearer, distance, nearest), steps
+            left = ~(distance < 1e-3)
+            counts[index] += len(states) - int(left.sum())
+            states, nearest = states[left], nearest[left]
     return Shares(tuple(count / samples for count in counts), len(states) / samples, samples, steps)

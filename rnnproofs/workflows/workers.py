@@ -40,11 +40,14 @@ def workers(jobs: int | None = 1, scheduler: str | None = None) -> Iterator[Exec
 def _processes(jobs: int) -> Iterator[Executor]:
     # Unlike multiprocessing's, loky's workers do not rerun the user's script, and can be stopped.
     from loky import ProcessPoolExecutor
+    from threadpoolctl import threadpool_limits
 
     one_thread = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
     executor = ProcessPoolExecutor(jobs, initializer=_start_worker, env=one_thread)
     try:
-        yield executor
+        # Idle BLAS threads of this process would spin on the workers' cores.
+        with threadpool_limits(1):
+            yield executor
     finally:
         executor.shutdown(kill_workers=True)
 
