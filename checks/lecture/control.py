@@ -6,7 +6,6 @@ import numpy as np
 import sympy
 from hypothesis import assume
 from hypothesis import strategies as st
-from scipy.optimize import root
 
 from rnnproofs.claims import Claim, Counterexample, Identity, Method, Property
 from rnnproofs.networks import Floats, Network, lagged, simulate, state_space
@@ -31,6 +30,8 @@ small_vectors = st.lists(st.floats(-NEAR, NEAR), min_size=6, max_size=6).map(np.
 
 def solve(function: Callable[[Floats], Floats], wanted: Floats) -> Floats:
     """The argument near zero at which the function has the wanted value, if there is one."""
+    from scipy.optimize import root
+
     return root(lambda guess: function(guess) - wanted, np.zeros(len(wanted)), method="lm").x
 
 

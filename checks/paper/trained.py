@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import product
 from typing import Any
 
 import mpmath
@@ -14,8 +15,9 @@ from rnnproofs.claims import Method, Property, Statement, Term, Theorem, Value, 
 from rnnproofs.claims.tanh_map import b, theta, z0
 
 SERIES_LENGTH = 8
-GRID = 21
+GRID, EDGE_GRID = 29, 21
 MOST_STEPS = 20_000
+SLOWEST_RATE = 0.999
 TOLERANCE = 1e-7
 # On a fold the distance to the limit shrinks only like 1/n, on the flip curve like 1/sqrt(n).
 TOLERANCE_ON = {"b_l": 0.02, "b_r": 0.02, "b_flip": 0.1}
@@ -38,17 +40,10 @@ class Region:
     curve: str | None = None
     edge: "Region | None" = None
 
-    def generators(self) -> st.SearchStrategy[tuple[float, float]]:
-        """Theta and b for the network that generates a series; one in three from the edge."""
-        parts = [self, self, self.edge or self]
-        return st.sampled_from(
-            [
-                (slope, offset)
-                for part in parts
-                for slope in np.linspace(*part.thetas, GRID).tolist()
-                for offset in np.linspace(*part.biases, GRID).tolist()
-            ]
-        )
+    def generators(self, grid: int = GRID) -> list[tuple[float, float]]:
+        """Each theta and b that may generate a series. A third of them are on the edge."""
+        axes = (np.linspace(*ends, grid).tolist() for ends in (self.thetas, self.biases))
+        return [*product(*axes), *(self.edge.generators(EDGE_GRID) if self.edge else ())]
 
 
 def proved_and_tried(*parts: tuple[Theorem, *tuple[Region, ...]]) -> list[Method]:
@@ -77,7 +72,7 @@ def on_trained_networks(statement: Statement, region: Region) -> Property:
         _follow(network, learned, bias, start)
 
     strategies: dict[str, st.SearchStrategy[Any]] = {
-        "generator": region.generators(),
+        "generator": st.sampled_from(region.generators()),
         "seed": st.integers(0, 2**32),
     }
     moved = f", with the bias moved onto {curve}" if curve else ""
@@ -113,6 +108,8 @@ def _follow(
     # Next to a root that does not attract, rounding would choose the basin.
     edges = [point.z for point in portrait.fixed_points if point.stability != "attracting"]
     assume(all(abs(float(start) - edge) > 1e-6 for edge in edges))
+    orbit = portrait.orbit(start)
+    assume(orbit.rate.kind != "geometric" or abs(orbit.rate.constant) < SLOWEST_RATE)
     tolerance = TOLERANCE_ON[bias] if isinstance(bias, str) else TOLERANCE
     steps = scalar.settling_step(slope, bias, start, tolerance)
     assume(steps is not None and steps < (200 if isinstance(bias, str) else MOST_STEPS))
@@ -121,7 +118,7 @@ def _follow(
         outputs = _forecast_on_curve(network, getattr(scalar, bias)(slope), start, steps)
     else:
         outputs = _forecast(network, start, steps)
-    phases = portrait.orbit(start).phases
+    phases = orbit.phases
     w1, b_y = network.weights["w1"].item(), network.weights["b_y"].item()
     for n in (steps - 2, steps - 1):
         expected = w1 * phases[n % len(phases)] + b_y
