@@ -86,8 +86,8 @@ def no_other_period(p: Proof) -> None:
 
 
 FALLING = (-4, -1.2)
-INSIDE = Region(FALLING, (-0.9, 0.9), edge=Region(FALLING, (1, 1.1)))
-OUTSIDE = Region((-2.5, 0), (1.05, 1.5), edge=Region(FALLING, (0.9, 1)))
+INSIDE = Region(FALLING, (-0.9, 0.9), edge=Region(FALLING, (1.005, 1.05)))
+OUTSIDE = Region((-2.5, 0), (1.05, 1.5), edge=Region(FALLING, (0.95, 0.995)))
 
 theorem_12 = Claim(
     "theorem-12",

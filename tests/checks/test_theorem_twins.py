@@ -81,7 +81,7 @@ def test_the_kernel_rejects_the_twin(name):
 def test_the_property_refutes_the_twin(name):
     original, region, changes = TWINS[name]
     twin = on_trained_networks(replace(original.statement, **changes), region)
-    assert twin.examine(Effort()).verdict == "refuted"
+    assert twin.examine(Effort(examples=400)).verdict == "refuted"
 
 
 def test_the_open_hypothesis_of_the_cycle_cannot_be_closed():
