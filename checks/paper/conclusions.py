@@ -67,16 +67,16 @@ bounded = Claim(
     place="after equation (11)",
 )
 
+oscillating_orbit = Counterexample(
+    "With theta = -2 and b = 0 the orbit tends to a 2-cycle.",
+    Statement(then=converges(f, z0)),
+    {theta: -2, b: 0, z0: "0.5"},
+)
+
 always = Claim(
     "always-converges",
     "As the prediction is repeated, it converges to a specific value.",
-    [
-        Counterexample(
-            "With theta = -2 and b = 0 the orbit tends to a 2-cycle.",
-            Statement(then=converges(f, z0)),
-            {theta: -2, b: 0, z0: "0.5"},
-        )
-    ],
+    [oscillating_orbit],
     title="The forecast always converges",
     source=SOURCE,
     place="section 5",

@@ -4,15 +4,16 @@ The networks here have no input: x -> tanh(W x + c), with W symmetric.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from hypothesis import strategies as st
 
 from rnnproofs import networks
-from rnnproofs.claims import Claim, Counterexample, Method, Property, Statement, converges
-from rnnproofs.claims.tanh_map import b, f, theta, z0
+from rnnproofs.claims import Claim, Method, Property
 
 from . import SOURCE
+from .conclusions import oscillating_orbit
 
 MARGIN = 0.05  # from the edge of a hypothesis, where convergence is too slow to observe
 TOLERANCE = 1e-6
@@ -23,10 +24,10 @@ symmetric = Claim(
     "symmetric-converges",
     "A recurrent tanh network whose connections are symmetric converges from every start.",
     [
-        Counterexample(
-            "One unit has the symmetric 1 x 1 matrix (theta), and with theta = -2 it oscillates.",
-            Statement(then=converges(f, z0)),
-            {theta: -2, b: 0, z0: "0.5"},
+        replace(
+            oscillating_orbit,
+            summary="One unit has the symmetric 1 x 1 matrix (theta), and with theta = -2 it "
+            "oscillates.",
         )
     ],
     title="A symmetric network converges",

@@ -71,10 +71,10 @@ class Induction:
         n = sympy.Dummy("n", integer=True, nonnegative=True)
         t = self.start + n
         base = closed.subs(self.index, self.start).doit()
-        stepped = exact(self.step(closed.subs(self.index, t), t + 1))
-        following = closed.subs(self.index, t + 1)
+        current, following = closed.subs(self.index, t), closed.subs(self.index, t + 1)
+        stepped = exact(self.step(current, t + 1))
         holds = any(vanishes(form - stepped) for form in _peelings(following))
-        total = all(_is_total(side, {n}) for side in (closed.subs(self.index, t), stepped))
+        total = _is_total(current, n) and _is_total(stepped, n)
         checks = [
             ("The formula and the step have no pole at any index", total),
             (f"Base, {self.index} = {self.start}: {base} = {first}", vanishes(base - first)),
@@ -126,9 +126,9 @@ def _peelings(formula: sympy.Expr) -> Iterator[sympy.Expr]:
         yield formula.xreplace({total: peel(*total.args) for total in sums})
 
 
-def _is_total(formula: sympy.Expr, moving: set[sympy.Symbol]) -> bool:
-    """Whether no value of the moving symbols, nor of a sum's index, can meet a pole."""
-    moving = moving.union(*(total.variables for total in formula.atoms(sympy.Sum)))
+def _is_total(formula: sympy.Expr, index: sympy.Symbol) -> bool:
+    """Whether no value of the index, nor of a sum's index, can meet a pole."""
+    moving = {index}.union(*(total.variables for total in formula.atoms(sympy.Sum)))
     powers = (power for power in formula.atoms(sympy.Pow) if power.base.has(*moving))
     calls = (call for call in formula.atoms(sympy.Function) if call.has(*moving))
     return all(

@@ -41,6 +41,10 @@ def exact(value: Any) -> sympy.Expr:
 def decide(formula: Any, values: Mapping[sympy.Expr, sympy.Expr], steps: list[str]) -> Truth:
     """Whether a SymPy formula holds at exact values. Each comparison is logged in `steps`."""
     _check_witness(values)
+    return _truth(formula, values, steps)
+
+
+def _truth(formula: Any, values: Mapping[sympy.Expr, sympy.Expr], steps: list[str]) -> Truth:
     if isinstance(formula, bool | sympy.logic.boolalg.BooleanAtom):
         steps.append(
             f"SymPy has already turned the formula into {formula}, perhaps by rounding. "
@@ -51,7 +55,7 @@ def decide(formula: Any, values: Mapping[sympy.Expr, sympy.Expr], steps: list[st
         return _compare(formula, values, steps)
     if not isinstance(formula, sympy.And | sympy.Or | sympy.Not | sympy.Implies):
         raise InputError(f"{formula} is not a formula. Write Eq(a, b) for a == b.")
-    parts = [decide(part, values, steps) for part in formula.args]
+    parts = [_truth(part, values, steps) for part in formula.args]
     if isinstance(formula, sympy.And):
         return conjunction(parts)
     if isinstance(formula, sympy.Or):
