@@ -9,6 +9,7 @@ import sympy
 from rnnproofs.checks.paper import (
     closed_loop,
     conclusions,
+    convergence,
     linearity,
     rates,
     series,
@@ -117,3 +118,19 @@ def test_each_hypothesis_on_symmetric_networks_is_needed(twin, monkeypatch):
 def test_updating_in_turn_breaks_a_cycle():
     swap = np.array([[0.0, -9], [-9, 0]])
     assert all(symmetric.settles(swap, seed, period=1, in_turn=True) for seed in range(5))
+
+
+def test_altered_corrections_are_not_proved():
+    p, q, zeta, f = closed_loop.p, closed_loop.q, closed_loop.zeta, closed_loop.f
+    beyond, gap = convergence.beyond_the_critical_points, linearity.gap_stays_within
+    inside = beyond.statement.then & (convergence.z_l < convergence.left)
+    twins = [
+        altered(beyond, then=inside),
+        altered(
+            closed_loop.mean_value_step,
+            then=closed_loop.mean_value_step.statement.then & (zeta < p),
+        ),
+        altered(closed_loop.steps_shrink, then=abs(f(q) - f(p)) <= abs(q - p)),
+        altered(gap, given=gap.statement.given[:2]),
+    ]
+    assert [verdict(twin) for twin in twins] == ["undecided"] * len(twins)
